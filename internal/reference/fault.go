@@ -12,3 +12,33 @@ type Fault struct {
 	// business knowledge. Probes alone must find every other.
 	Scripted bool
 }
+
+// A Defect is a row of a fault table: a Fault and the hook that causes it.
+type Defect[H any] struct {
+	Name     string
+	Rule     string
+	Summary  string
+	Scripted bool
+	Hook     H
+}
+
+// Describe lists the faults of a table whose rows all show on one surface.
+func Describe[H any](surface string, table []Defect[H]) []Fault {
+	faults := make([]Fault, len(table))
+	for i, d := range table {
+		faults[i] = Fault{Name: d.Name, Surface: surface, Rule: d.Rule, Summary: d.Summary, Scripted: d.Scripted}
+	}
+	return faults
+}
+
+// Pick returns the hook of the named fault. A name that the table lacks gives
+// the zero hook, since every part of a run is told the same name.
+func Pick[H any](table []Defect[H], name string) H {
+	for _, d := range table {
+		if d.Name == name {
+			return d.Hook
+		}
+	}
+	var none H
+	return none
+}
