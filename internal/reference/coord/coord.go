@@ -4,6 +4,7 @@ package coord
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/conform/conform/internal/reference"
 )
@@ -12,7 +13,11 @@ const maxBodyBytes = 8192
 
 // Faults lists the promises that this implementation can be told to break.
 func Faults() []reference.Fault {
-	return reference.Describe("http", serverFaults(newDaemon()))
+	return slices.Concat(
+		reference.Describe("http", serverFaults(newDaemon())),
+		reference.Describe("cli", cliFaults()),
+		reference.Describe("mcp", mcpFaults()),
+	)
 }
 
 // NewServer returns a daemon with no tasks. A fault of another surface, like "", changes nothing.

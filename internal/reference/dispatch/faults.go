@@ -124,3 +124,22 @@ func behaviourFaults() []serverFault {
 		Hook: ref.Before(ref.Handle, "getTask", func(c *ref.Call) { c.Caller = "agent-a" }),
 	}}
 }
+
+func toolFaults() []ref.Defect[ref.ToolHook] {
+	return []ref.Defect[ref.ToolHook]{{
+		Name: "tool-auth-error-unflagged", Rule: "mcp/is-error", Summary: "key_revoked comes without isError",
+		Hook: ref.RewriteResult("error.code", string(keyRevoked), ref.IsError(false)),
+	}, {
+		Name: "tool-violation-in-prose", Rule: "mcp/keeps-code", Summary: "schema_violation keeps only its message",
+		Hook: ref.RewriteResult("error.code", string(schemaViolation), ref.MessageOnly),
+	}, {
+		Name: "tool-refusal-is-error", Rule: "refusal/status", Summary: "a task that is not created sets isError",
+		Hook: ref.RewriteResult("created", false, ref.IsError(true)),
+	}, {
+		Name: "tool-quote-has-extra", Rule: "mcp/output-schema", Summary: "a quote has a field that its output schema forbids",
+		Hook: ref.RewriteResult("feasible", true, ref.SetStructured("margin_cents", 120)),
+	}, {
+		Name: "tool-drops-key", Rule: "idempotency/replay", Summary: "create_task ignores its idempotency key",
+		Hook: ref.WithoutArgument(ref.KeyArgument),
+	}}
+}
