@@ -1,0 +1,210 @@
+// Package schema judges JSON values by the schemas of a spec. Each schema is
+// translated from its raw tree to JSON Schema 2020-12 and compiled once, when
+// it is first needed, by jsonschema/v6.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/refs"
+	"github.com/conform/conform/internal/source"
+)
+
+// A Direction says who sends a value, which decides readOnly and writeOnly.
+type Direction uint8
+
+// The directions.
+const (
+	Response Direction = iota
+	Request
+)
+
+// A Compiler compiles the schemas of one spec. It is safe for concurrent use.
+type Compiler struct {
+	refs   *refs.Index
+	legacy bool // Swagger 2 or OpenAPI 3.0
+
+	mu       sync.Mutex
+	library  *jsonschema.Compiler
+	units    map[unitKey]*unit
+	byURL    map[string]*unit
+	families map[*source.Node][]variant
+}
+
+// A unit is one schema that something refers to, as a resource of its own. So
+// a flaw spoils only the schemas that lead to it, and the rest of a large
+// document is never looked at.
+type unit struct {
+	unitKey
+	url     string
+	origins map[string]*source.Node // by JSON pointer into the translation
+}
+
+type unitKey struct {
+	node      *source.Node
+	direction Direction
+	hidden    string // properties that the referring schema hides, joined by NUL
+	inherited bool   // reached from a subtype, so the discriminator has done its work
+}
+
+// NewCompiler returns a compiler whose references resolve through index.
+func NewCompiler(index *refs.Index, legacy bool) *Compiler {
+	c := &Compiler{
+		refs: index, legacy: legacy,
+		library:  jsonschema.NewCompiler(),
+		units:    map[unitKey]*unit{},
+		byURL:    map[string]*unit{},
+		families: map[*source.Node][]variant{},
+	}
+	c.library.DefaultDraft(jsonschema.Draft2020)
+	c.library.AssertFormat()
+	c.library.UseLoader(loader{c})
+	c.library.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return ParsePattern(text) })
+	for _, format := range formats() {
+		c.library.RegisterFormat(format)
+	}
+	return c
+}
+
+func (c *Compiler) unit(key unitKey) *unit {
+	u := c.units[key]
+	if u == nil {
+		u = &unit{unitKey: key, url: "unit:///" + strconv.Itoa(len(c.units))}
+		c.units[key], c.byURL[u.url] = u, u
+	}
+	return u
+}
+
+// A loader hands units to the library in place of its own file loader.
+type loader struct{ *Compiler }
+
+func (l loader) Load(url string) (any, error) {
+	u := l.byURL[url]
+	if u == nil {
+		return nil, fmt.Errorf("no schema at %s", url)
+	}
+	return translateUnit(l.Compiler, u)
+}
+
+// A Schema is a lazily compiled schema.
+type Schema struct {
+	compiler *Compiler
+	node     *source.Node
+	compile  func() (*jsonschema.Schema, error)
+}
+
+// Schema returns the schema at a node of the spec, or nil if there is none.
+func (c *Compiler) Schema(n *source.Node, direction Direction) *Schema {
+	if !n.Given() {
+		return nil
+	}
+	return &Schema{compiler: c, node: n, compile: sync.OnceValues(func() (*jsonschema.Schema, error) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		compiled, err := c.library.Compile(c.unit(unitKey{node: n, direction: direction}).url)
+		if failed, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+			return nil, failed.Err
+		} else if err != nil {
+			return nil, core.Mistakef(n.Pos(), "bad schema: %v", err)
+		}
+		return compiled, nil
+	})}
+}
+
+// Inline checks and compiles a schema that stands in a contract or a suite.
+// The user wrote it for conform, so an unknown keyword is a slip.
+func (c *Compiler) Inline(check *source.Checker, n *source.Node) *Schema {
+	if n == nil {
+		return nil
+	}
+	if n.Kind() != source.Bool && !check.Is(n, source.Map) {
+		return nil
+	}
+	checkKeywords(check, n)
+	s := c.Schema(n, Response)
+	if check.Check(n.Pos(), c.refs.Adopt(n)) {
+		check.Check(n.Pos(), s.Flaw())
+	}
+	return s
+}
+
+// Where returns the schema's position.
+func (s *Schema) Where() core.Pos { return s.node.KeyPos() }
+
+// Flaw returns why the schema cannot be compiled, if it cannot.
+func (s *Schema) Flaw() error {
+	if s == nil {
+		return nil
+	}
+	_, err := s.compile()
+	return err
+}
+
+// Compiled returns the library's form of the schema, with references resolved.
+// It is nil for a nil or a flawed schema.
+func (s *Schema) Compiled() *jsonschema.Schema {
+	if s == nil {
+		return nil
+	}
+	compiled, _ := s.compile()
+	return compiled
+}
+
+// Validate returns how value breaks the schema. An error means "cannot check",
+// which is never a pass. A nil Schema allows everything.
+func (s *Schema) Validate(value any) ([]core.Violation, error) {
+	if s == nil {
+		return nil, nil
+	}
+	compiled, err := s.compile()
+	if err != nil {
+		return nil, err
+	}
+	failure, err := run(compiled, value)
+	if err != nil {
+		return nil, core.Mistakef(s.Where(), "cannot check a value: %v", err)
+	}
+	if failure == nil {
+		return nil, nil
+	}
+	return s.compiler.explain(failure, value, s.Where())
+}
+
+// Accepts reports whether value is known to fit the schema.
+func (s *Schema) Accepts(value any) bool {
+	return s == nil || s.Flaw() == nil && Fits(s.Compiled(), value)
+}
+
+// Fits reports whether value is known to fit a part of a compiled schema.
+func Fits(compiled *jsonschema.Schema, value any) bool {
+	failure, err := run(compiled, value)
+	return failure == nil && err == nil
+}
+
+// Breaks reports whether value is known not to fit a part of a compiled schema.
+func Breaks(compiled *jsonschema.Schema, value any) bool {
+	failure, _ := run(compiled, value)
+	return failure != nil
+}
+
+func run(compiled *jsonschema.Schema, value any) (failure *jsonschema.ValidationError, err error) {
+	// The library has no way to fail a match that timed out, and it panics on a
+	// number such as 1e99999999, which math/big refuses.
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case slowPattern:
+			err = cause
+		default:
+			err = fmt.Errorf("the validator gave up, as it does on a number with a huge exponent (%v)", cause)
+		}
+	}()
+	failure, _ = errors.AsType[*jsonschema.ValidationError](compiled.Validate(value))
+	return failure, nil
+}

@@ -1,0 +1,102 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/conform/conform/internal/core"
+)
+
+// MaxBytes caps an input file, also once its YAML aliases are expanded.
+const MaxBytes = 128 << 20
+
+// Disk is the machine's files, under the names that users give them.
+type Disk struct{}
+
+// Open implements fs.FS, without its limit to unrooted names.
+func (Disk) Open(name string) (fs.File, error) { return os.Open(name) }
+
+// Beside resolves a name that a file gives against that file's own folder.
+func Beside(file, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return path.Join(path.Dir(filepath.ToSlash(file)), filepath.ToSlash(name))
+}
+
+// Exists reports whether there is a file or folder of this name.
+func Exists(files fs.FS, name string) bool {
+	_, err := fs.Stat(files, name)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Read reads and parses a file.
+func Read(files fs.FS, name string) (*Node, error) {
+	f, err := files.Open(name)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return ReadFrom(f, name, info.Size())
+}
+
+// ReadFrom parses a stream of about the given size, which may be unknown.
+func ReadFrom(r io.Reader, name string, size int64) (*Node, error) {
+	if size > MaxBytes {
+		return nil, tooLarge(core.Pos{File: &core.File{Name: name}})
+	}
+	text := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	if _, err := text.ReadFrom(Decoded(io.LimitReader(r, MaxBytes+1))); err != nil {
+		return nil, unreadable(name, err)
+	}
+	return Parse(&core.File{Name: name, Text: text.Bytes()})
+}
+
+// Decoded returns r as UTF-8, going by its byte order mark.
+func Decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Parse parses a file's text. JSON is parsed as JSON, which is both faster and,
+// for tabs and surrogate pairs, more right than reading it as YAML.
+func Parse(file *core.File) (*Node, error) {
+	if len(file.Text) > MaxBytes {
+		return nil, tooLarge(core.Pos{File: file})
+	}
+	named := strings.EqualFold(path.Ext(file.Name), ".json")
+	if named || bytes.HasPrefix(bytes.TrimSpace(file.Text), []byte("{")) {
+		if n, err := parseJSON(file); named || err == nil {
+			return n, err
+		}
+	}
+	return parseYAML(file)
+}
+
+func unreadable(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return core.Mistakef(core.Pos{}, "cannot read %s: %v", name, err)
+}
+
+func tooLarge(where core.Pos) *core.Mistake {
+	return core.Mistakef(where, "larger than the limit of %d MiB", MaxBytes>>20)
+}
+
+func duplicate(kid, twin *Node) error {
+	return core.Mistakef(kid.KeyPos(), "duplicate key %q", kid.key).
+		Hintf("it is first given on line %d; keep one", twin.KeyPos().Line)
+}

@@ -1,0 +1,210 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/big"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+)
+
+// nodeCost is what a node counts toward MaxBytes beside its text: about the
+// indentation and punctuation that it would have if it were written out.
+const nodeCost = 16
+
+var (
+	// A leading zero is left out on purpose: 010 and 007 are ids, not numbers.
+	yamlNumber = regexp.MustCompile(`^([-+]?)(0|[1-9][0-9]*)?(?:\.([0-9]*))?([eE][-+]?[0-9]+)?$`)
+	yamlRadix  = regexp.MustCompile(`^0(x[0-9a-fA-F]+|o[0-7]+)$`)
+	// An unquoted reference or JSONPath index, which a flow collection breaks on.
+	unquoted = regexp.MustCompile(`[{\[,:]\s*[^"'\s]*(\$\{[^}]*\}|\$[.\w]*\[[^\]]*\])`)
+)
+
+// A subtree is a node and what it weighs once its aliases are expanded.
+type subtree struct {
+	node         *Node
+	bytes, depth int
+}
+
+type yamlParser struct {
+	file    *core.File
+	anchors map[*yaml.Node]subtree
+}
+
+func parseYAML(file *core.File) (*Node, error) {
+	p := &yamlParser{file: file, anchors: map[*yaml.Node]subtree{}}
+	documents := yaml.NewDecoder(bytes.NewReader(file.Text))
+	root := &Node{file: file, at: mark{1, 1}, kind: Null}
+	for {
+		var document yaml.Node
+		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
+			return root, nil
+		} else if err != nil {
+			return nil, p.explain(err)
+		}
+		for _, content := range document.Content {
+			tree, err := p.convert(content)
+			switch {
+			case err != nil:
+				return nil, err
+			case tree.node.Given() && root.Given():
+				return nil, core.Mistakef(tree.node.Pos(), "a second YAML document").Hintf("give each a file of its own")
+			case tree.node.Given():
+				root = tree.node
+			}
+		}
+	}
+}
+
+func (p *yamlParser) explain(err error) error {
+	failure, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return core.Mistakef(core.Pos{File: p.file}, "bad YAML: %v", err)
+	}
+	where := core.Pos{File: p.file, Line: int32(failure.Mark.Line), Column: int32(failure.Mark.Column)}
+	if where.Line == 0 { // the reader, which refuses bytes, knows only their offset
+		before := p.file.Text[:min(failure.Mark.Index, len(p.file.Text))]
+		where.Line = int32(bytes.Count(before, []byte("\n")) + 1)
+		where.Column = int32(len(before) - bytes.LastIndexByte(before, '\n'))
+	}
+	mistake := core.Mistakef(where, "bad YAML: %s", failure.Message)
+	if match := unquoted.FindStringSubmatch(where.Excerpt()); match != nil {
+		return mistake.Hintf("%s breaks inside {...} and [...]; quote it", match[1])
+	}
+	if strings.Contains(failure.Message, "UTF-8") {
+		return mistake.Hintf("save the file as UTF-8")
+	}
+	return mistake
+}
+
+func (p *yamlParser) convert(y *yaml.Node) (subtree, error) {
+	n := &Node{file: p.file, at: mark{int32(y.Line), int32(y.Column)}}
+	tree := subtree{node: n, bytes: nodeCost + len(y.Value)}
+	var err error
+	switch y.Kind {
+	case yaml.AliasNode:
+		target, done := p.anchors[y.Alias]
+		if !done {
+			return tree, core.Mistakef(n.Pos(), "the alias *%s stands inside its own anchor", y.Value)
+		}
+		n.kind, n.text, n.kids = target.node.kind, target.node.text, target.node.kids
+		tree.bytes, tree.depth = target.bytes, target.depth
+	case yaml.SequenceNode:
+		n.kind = List
+		err = p.items(&tree, y)
+	case yaml.MappingNode:
+		n.kind = Map
+		err = p.members(&tree, y)
+	default:
+		n.kind, n.text = scalar(y)
+	}
+	if y.Anchor != "" {
+		p.anchors[y] = tree
+	}
+	return tree, err
+}
+
+// child converts y and adds its weight to the parent's.
+func (p *yamlParser) child(parent *subtree, y *yaml.Node) (*Node, error) {
+	kid, err := p.convert(y)
+	if err != nil {
+		return nil, err
+	}
+	parent.bytes += kid.bytes
+	parent.depth = max(parent.depth, kid.depth+1)
+	switch {
+	case parent.bytes > MaxBytes:
+		return nil, tooLarge(kid.node.Pos()).Hintf("the limit holds once YAML aliases are expanded")
+	case parent.depth > jsonv.MaxDepth:
+		return nil, core.Mistakef(kid.node.Pos(), "%v", jsonv.ErrTooDeep)
+	}
+	return kid.node, nil
+}
+
+func (p *yamlParser) items(tree *subtree, y *yaml.Node) error {
+	for _, item := range y.Content {
+		kid, err := p.child(tree, item)
+		if err != nil {
+			return err
+		}
+		tree.node.add(kid)
+	}
+	return nil
+}
+
+func (p *yamlParser) members(tree *subtree, y *yaml.Node) error {
+	var merged []*Node
+	for i := 0; i+1 < len(y.Content); i += 2 {
+		name := y.Content[i]
+		key, err := p.child(tree, name)
+		if err != nil {
+			return err
+		}
+		kid, err := p.child(tree, y.Content[i+1])
+		switch {
+		case err != nil:
+			return err
+		case key.kind >= List:
+			return core.Mistakef(key.Pos(), "a key must be text, not %v", key.kind).Hintf("if it is meant as text, quote it")
+		case name.Value == "<<" && name.Style == 0 && kid.kind == List:
+			merged = append(merged, kid.Kids()...)
+			continue
+		case name.Value == "<<" && name.Style == 0 && kid.kind == Map:
+			merged = append(merged, kid)
+			continue
+		}
+		kid.key, kid.keyAt = name.Value, key.at
+		if name.Kind == yaml.AliasNode {
+			kid.key = key.text
+		}
+		if twin := tree.node.add(kid); twin != nil {
+			return duplicate(kid, twin)
+		}
+	}
+	for _, from := range merged {
+		for _, kid := range from.Members() {
+			tree.node.add(kid) // a key that is already there wins
+		}
+	}
+	return nil
+}
+
+// scalar reads a scalar from its text by YAML 1.2's core schema. The library's
+// own decoding would round long integers and turn dates into times.
+func scalar(y *yaml.Node) (Kind, string) {
+	text := y.Value
+	if tagged := y.Style&yaml.TaggedStyle != 0; !tagged && y.Style != 0 || tagged && y.ShortTag() == "!!str" {
+		return String, text
+	}
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return Null, ""
+	case "true", "True", "TRUE", "false", "False", "FALSE":
+		return Bool, strings.ToLower(text)
+	}
+	if !strings.ContainsRune("0123456789+-.", rune(text[0])) {
+		return String, text
+	}
+	if yamlRadix.MatchString(text) {
+		n, _ := new(big.Int).SetString(text, 0)
+		return Number, n.String()
+	}
+	parts := yamlNumber.FindStringSubmatch(text)
+	if parts == nil || parts[2]+parts[3] == "" {
+		return String, text
+	}
+	sign, whole, fraction, exponent := strings.TrimPrefix(parts[1], "+"), parts[2], parts[3], parts[4]
+	if whole == "" {
+		whole = "0"
+	}
+	if fraction != "" {
+		fraction = "." + fraction
+	}
+	return Number, sign + whole + fraction + exponent
+}
