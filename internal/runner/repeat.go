@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/conform/conform/reports"
+)
+
+// repeated counts how the runs of one case ended.
+type repeated struct{ passed, failed int }
+
+// fold adds one more run to a case's result, which shows the worst of them.
+func (n *repeated) fold(result *reports.Case, run reports.Case) {
+	switch run.Outcome {
+	case reports.Pass:
+		n.passed++
+	case reports.Fail, reports.Error:
+		n.failed++
+	default:
+	}
+	worseLast := []reports.Outcome{reports.Skip, reports.Pass, reports.Error, reports.Fail}
+	run.Seconds += result.Seconds
+	if result.Seconds = run.Seconds; slices.Index(worseLast, run.Outcome) > slices.Index(worseLast, result.Outcome) {
+		*result, run = run, *result
+	}
+	for _, f := range run.Findings {
+		if !slices.ContainsFunc(result.Findings, func(known reports.Finding) bool { return known.Rule == f.Rule }) {
+			f.Exchange = 0 // it was another run's
+			result.Findings, result.Detail = append(result.Findings, f), cmp.Or(result.Detail, run.Detail)
+		}
+	}
+	if runs := n.passed + n.failed; n.passed > 0 && n.failed > 0 {
+		result.Flaky = &reports.Flaky{Failed: n.failed, Runs: runs, Rate: float64(n.failed) / float64(runs)}
+	}
+}

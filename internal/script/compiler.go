@@ -1,0 +1,168 @@
+// Package script compiles suites to cases. Every mistake is found here, before
+// anything is sent; what is left for the run is filling in references.
+package script
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/conform/conform/internal/contract"
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/source"
+	"github.com/conform/conform/internal/template"
+)
+
+// A Compiler compiles the suites of one run, and gathers their mistakes.
+type Compiler struct {
+	source.Checker
+	Contract *contract.Contract
+	Surfaces []core.Surface // those that were given
+	Vars     map[string]any
+	Env      *template.Env
+	Rules    []string
+	Files    fs.FS
+
+	Waivers core.Waivers
+	Data    []*core.File // the files that "each" has read
+}
+
+// A definition is a case as it is written, before rows and surfaces multiply it.
+type definition struct {
+	*program
+	name   string
+	labels []string
+	serial bool
+	where  core.Pos
+}
+
+// Suite compiles one file.
+func (c *Compiler) Suite(root *source.Node) []*core.Case {
+	if !root.Given() {
+		c.Failf(root.Pos(), "the suite is empty").Hintf(`a suite is a list under "cases"`)
+	}
+	if !c.Fields(root, "cases", "vars", "description") {
+		return nil
+	}
+	vars := c.Env.Vars(&c.Checker, root.Get("vars"))
+	maps.Copy(vars, c.Vars) // a suite's own are defaults
+	var cases []*core.Case
+	list := c.Need(root, "cases")
+	if list != nil && len(list.Kids()) == 0 && list.Text() == "" {
+		c.Failf(list.KeyPos(), "the suite has no cases")
+	}
+	for _, n := range c.List(list) {
+		if c.Is(n, source.Map) {
+			cases = append(cases, c.compileCase(n, vars)...)
+		}
+	}
+	return cases
+}
+
+func (c *Compiler) compileCase(n *source.Node, vars map[string]any) []*core.Case {
+	c.Fields(n, "name", "description", "labels", "serial", "each", "steps", "cleanup")
+	name := c.Need(n, "name")
+	d := &definition{name: c.Text(name), serial: c.Bool(n.Get("serial")), where: name.KeyPos()}
+	if name != nil && strings.TrimSpace(d.name) == "" {
+		c.Failf(name.Pos(), "the name is blank")
+	}
+	for _, label := range c.List(n.Get("labels")) {
+		// Ginkgo would end the process over a bad one.
+		clean, err := types.ValidateAndCleanupLabel(c.Text(label), types.CodeLocation{})
+		if err != nil {
+			c.Failf(label.Pos(), "bad label %q", label.Text()).Hintf("a label is not blank, and holds none of &|!,()/")
+		}
+		d.labels = append(d.labels, clean)
+	}
+	rows := c.rows(n.Get("each"))
+	d.program = c.program(c.Need(n, "steps"), n.Get("cleanup"), vars, rows)
+	var cases []*core.Case
+	for _, surface := range d.surfaces(c.Surfaces) {
+		cases = append(cases, d.cases(surface, rows)...)
+	}
+	return cases
+}
+
+func (d *definition) cases(surface core.Surface, rows []row) []*core.Case {
+	labels := append(slices.Clip(d.labels), string(surface))
+	var once sync.Once
+	var unfit error
+	run := func(ctx context.Context, s core.Session, r *row) error {
+		if once.Do(func() { unfit = d.carriedBy(s, surface) }); unfit != nil {
+			return unfit
+		}
+		_, err := d.run(ctx, s, surface, r)
+		return err
+	}
+	one := func(name string, r *row) *core.Case {
+		return &core.Case{
+			Name: name, Surface: surface, Labels: labels, Where: d.where, Serial: d.serial,
+			Run: func(ctx context.Context, s core.Session) error { return run(ctx, s, r) },
+		}
+	}
+	if rows == nil {
+		return []*core.Case{one(d.name, nil)}
+	}
+	cases := make([]*core.Case, len(rows))
+	for i := range rows {
+		cases[i] = one(d.name+"/"+strconv.Itoa(i+1), &rows[i])
+	}
+	return cases
+}
+
+// A row is one entry of "each".
+type row struct {
+	node *source.Node
+	// written is set for a row in the suite itself, which may hold references.
+	// A row from a file is only data.
+	written *template.Value
+}
+
+func (c *Compiler) rows(each *source.Node) []row {
+	list := each
+	if each.Kind() == source.String {
+		var err error
+		if list, err = source.Read(c.Files, source.Beside(each.Pos().File.Name, each.Text())); !c.Check(each.Pos(), err) {
+			return []row{}
+		}
+		c.Data = append(c.Data, list.Pos().File)
+	}
+	if each == nil {
+		return nil
+	}
+	if c.Is(list, source.List) && len(list.Kids()) == 0 {
+		c.Failf(each.Pos(), `"each" has no rows, so the case would not run`)
+	}
+	rows := make([]row, 0, len(list.Kids()))
+	for _, n := range list.Kids() {
+		if !c.Is(n, source.Map) {
+			break
+		}
+		r := row{node: n}
+		if list == each {
+			r.written = template.Parse(&c.Checker, n)
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+// Login compiles the steps of a login. The function returns what they saved, or
+// nil if one of them failed.
+func (c *Compiler) Login(steps *source.Node) (run func(context.Context, core.Session) (map[string]any, error), saves []string) {
+	p := c.program(steps, nil, c.Vars, nil)
+	p.anonymous = true
+	surface := p.surfaces(c.Surfaces)[0]
+	return func(ctx context.Context, s core.Session) (map[string]any, error) {
+		if err := p.carriedBy(s, surface); err != nil {
+			return nil, err
+		}
+		return p.run(ctx, s, surface, nil)
+	}, p.saves
+}

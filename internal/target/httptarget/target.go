@@ -1,0 +1,153 @@
+// Package httptarget sends requests to an HTTP server, each exactly once.
+// net/http's Transport cannot promise that: when a kept connection drops, it
+// silently sends a GET, or a POST with an Idempotency-Key, a second time.
+package httptarget
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/conform/conform/internal/contract"
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/spec"
+	"github.com/conform/conform/internal/target"
+)
+
+// A Target is an HTTP server under one base URL.
+type Target struct {
+	contract *contract.Contract
+	base     *url.URL
+	basePath string // escaped, with no slash at its end
+	pool     *pool
+	gate     target.Gate
+}
+
+// New returns the target at base. Nothing is sent or connected yet.
+func New(c *contract.Contract, base *url.URL, dialer *Dialer) *Target {
+	return &Target{
+		contract: c, base: base, basePath: strings.TrimRight(base.EscapedPath(), "/"),
+		pool: &pool{dial: func(ctx context.Context) (conn, error) { return dialer.connect(ctx, base) }},
+		gate: target.NewGate(),
+	}
+}
+
+// Close closes the idle connections.
+func (t *Target) Close() { t.pool.close() }
+
+// Carries implements target.Target.
+func (t *Target) Carries(call *target.Call) error {
+	if id := call.Identity; len(id.Headers)+len(id.Query) == 0 && len(id.Env) > 0 && id.Name != core.DefaultIdentity {
+		return core.Skipf("the identity %q has no headers", id.Name)
+	}
+	return nil
+}
+
+// Ready implements target.Target.
+func (t *Target) Ready(ctx context.Context, call *target.Call) (target.Send, error) {
+	x := call.Exchange(core.HTTP)
+	request, err := t.build(call, x)
+	if err != nil {
+		return nil, err
+	}
+	c, err := t.pool.get(ctx, call.Timeout)
+	if err != nil {
+		return nil, t.unreachable(ctx, err)
+	}
+	return func(ctx context.Context) (*core.Exchange, error) {
+		if ctx.Err() != nil {
+			t.pool.put(c)
+			return nil, context.Cause(ctx)
+		}
+		grace := target.Grace
+		if spec.IsSafe(request.Method) {
+			grace = 0
+		}
+		start, watchdog := time.Now(), target.Watch(ctx, call.Timeout, grace, c.close)
+		var reusable bool
+		if call.Abandon {
+			err = c.abandon(request, x.HTTP.RequestBody)
+		} else {
+			reusable, err = t.exchange(c, request, x, watchdog)
+		}
+		aborted := watchdog.Stop()
+		if x.Took = time.Since(start); reusable && !aborted {
+			t.pool.put(c)
+		} else {
+			c.close()
+		}
+		if err != nil {
+			return x, t.blame(ctx, x, err, aborted, call.Timeout)
+		}
+		t.decode(x)
+		return x, nil
+	}, nil
+}
+
+func (t *Target) decode(x *core.Exchange) {
+	if x.Flagged = x.HTTP.Status >= 400; len(x.Text) == 0 {
+		return
+	}
+	// Whatever its label says, an answer that is JSON is judged as JSON too.
+	x.Content = jsonv.Decode(x.Text)
+	if errors.Is(x.Content.Invalid, jsonv.ErrTooDeep) {
+		x.Unreadable = "JSON " + x.Content.Invalid.Error()
+	}
+}
+
+// blame decides whose fault a broken exchange is. If the target is still up, it
+// is the target's, and is recorded in x. Otherwise nothing can be judged.
+func (t *Target) blame(ctx context.Context, x *core.Exchange, cause error, aborted bool, timeout time.Duration) error {
+	_, malformed := errors.AsType[malformedAnswer](cause)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case isTLSAlert(cause) && x.HTTP.Status == 0:
+		return t.unreachable(ctx, cause) // TLS 1.3 refuses a client's certificate only after the handshake
+	case aborted && x.HTTP.Status == 0:
+		x.Silence = fmt.Sprintf("no answer within %v", timeout)
+	case aborted:
+		x.Silence = fmt.Sprintf("the answer did not end within %v", timeout)
+	case malformed:
+		x.Unreadable = cause.Error()
+		return nil
+	case x.HTTP.Status == 0:
+		x.Silence = "the connection closed before any answer"
+	default:
+		x.Unreadable = "the body was cut off: " + cause.Error()
+	}
+	if aborted {
+		return nil
+	}
+	// A process that dies closes its connections a moment before its port.
+	const dying = 100 * time.Millisecond
+	if err := target.Sleep(ctx, dying); err != nil {
+		return err
+	}
+	if err := t.Reach(ctx, timeout); err != nil {
+		x.Silence, x.Unreadable = "", ""
+		return target.Downf("the target went down during %s %s: %w", x.HTTP.Method, x.HTTP.URL, err)
+	}
+	return nil
+}
+
+// Reach connects to the target, and sends nothing.
+func (t *Target) Reach(ctx context.Context, timeout time.Duration) error {
+	c, err := t.pool.fresh(ctx, timeout)
+	if err != nil {
+		return t.unreachable(ctx, err)
+	}
+	c.close()
+	return nil
+}
+
+func (t *Target) unreachable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return target.Downf("cannot reach %s: %w%s", t.base.Host, err, tlsHint(err))
+}
