@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/refs"
+	"github.com/conform/conform/internal/secret"
+)
+
+// Secrets returns every secret that is known before the run.
+func (p *Plan) Secrets() []string {
+	s, values := p.Settings, slices.Clone(p.secrets)
+	for _, caller := range p.callers {
+		values = append(values, secretsOf(caller.Identity)...)
+	}
+	for _, header := range s.Headers { // also one that another has replaced
+		name, value, _ := strings.Cut(header, ":")
+		values = append(values, secretsOf(&core.Identity{Headers: map[string]string{strings.TrimSpace(name): value}})...)
+	}
+	for _, value := range s.Env.Read {
+		values = append(values, strings.TrimSpace(value))
+	}
+	for name, value := range s.Vars {
+		if secret.NamesCredential(name) {
+			values = slices.AppendSeq(values, jsonv.Strings(value))
+		}
+	}
+	words := slices.Concat([]string{s.URL, s.Spec}, s.CLI, s.MCP)
+	for i, word := range words {
+		name, value, joined := strings.Cut(word, "=")
+		switch {
+		case refs.IsURL(word):
+			values = append(values, secretsInURL(word)...)
+		case joined && secret.NamesCredential(name):
+			values = append(values, value)
+		case strings.HasPrefix(word, "--") && secret.NamesCredential(word) && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-"):
+			values = append(values, words[i+1])
+		}
+	}
+	return values
+}
+
+// secretsOf returns an identity's values, apart from those that say nothing about
+// the caller: masking "application/json" would blot out half of a report.
+func secretsOf(id *core.Identity) []string {
+	var values []string
+	for name, value := range id.Headers {
+		name = http.CanonicalHeaderKey(name)
+		if !strings.HasPrefix(name, "Accept") && name != "Content-Type" && name != "User-Agent" && name != "Host" {
+			values = append(values, secret.HeaderValues(name, strings.TrimSpace(value))...)
+		}
+	}
+	for _, m := range []map[string]string{id.Query, id.Env} {
+		for _, value := range m {
+			values = append(values, strings.TrimSpace(value))
+		}
+	}
+	return slices.DeleteFunc(values, func(value string) bool { return strings.Contains(value, "${") }) // a login fills those
+}
+
+func secretsInURL(address string) []string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil
+	}
+	var values []string
+	if password, set := u.User.Password(); set {
+		values = append(values, password, u.User.Username()+":"+password)
+	} else if u.User != nil {
+		values = append(values, u.User.Username())
+	}
+	for name, list := range u.Query() {
+		if secret.NamesCredential(name) || name == "sig" {
+			values = append(values, list...)
+		}
+	}
+	return values
+}

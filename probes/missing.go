@@ -1,0 +1,136 @@
+package probes
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/conform/conform/internal/contract"
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/generate"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/rules"
+	"github.com/conform/conform/internal/spec"
+)
+
+func (d *deriver) unguessable(op *operation, r *resource, like any) (any, bool) {
+	s := d.slots[op][r.position]
+	if like == nil {
+		like, _ = d.documented(s.param)
+	}
+	id, bits := generate.ID(s.param.Schema.Compiled(), like)
+	return id, bits >= unguessableWrite || bits >= unguessableRead && op.Reads()
+}
+
+// notFound asks for a resource that does not exist.
+func (s subject) notFound() {
+	r := s.target(s.op)
+	if r == nil || r.byPut() && r.creator == s.op || !s.takes("params", s.slots[s.op][r.position].param.Name) {
+		return
+	}
+	if _, ok := s.unguessable(s.op, r, nil); !ok {
+		s.leaveOut(s.op, "its ids are too few for one to be surely missing", "ask for a missing one from a suite")
+		return
+	}
+	s.add("not-found", "", func(p *prober) error {
+		path, err := p.nowhere(s.op, r)
+		if err != nil {
+			return err
+		}
+		request, err := p.requestAt(s.op, path)
+		if err != nil {
+			return err
+		}
+		t := s.trial(request, "an id that does not exist", rules.InputNotFound, contract.NotFound)
+		t.mayPass = !s.promisesNotFound(r)
+		x, err := p.send(t)
+		if err != nil || p.kept(t, x) {
+			return err
+		}
+		if x.Class == core.Failure {
+			if err := p.blameless(s.op, x); err != nil {
+				return err
+			}
+		}
+		p.session.Report(x, rules.Rejected(p.Contract, t.rule, t.promise, x, s.op.Where)...)
+		return nil
+	})
+}
+
+// promisesNotFound reports whether a success would be wrong. It is not for a name
+// that is only an argument, for a PUT that creates, or for a DELETE that is
+// documented never to fail.
+func (s subject) promisesNotFound(r *resource) bool {
+	documents := func(statuses ...string) bool {
+		return slices.ContainsFunc(s.model.Responses, func(r *spec.Response) bool { return slices.Contains(statuses, r.Status) })
+	}
+	switch {
+	case s.op.Answers[contract.NotFound].Stated():
+		return true
+	case s.op.Method == http.MethodPut && documents("201"):
+		return false
+	case documents("404", "410"):
+		return true
+	case s.op.Method == http.MethodPut:
+		return false
+	case s.op.Method == http.MethodDelete && !s.Contract.Answers[contract.NotFound].Stated():
+		return false
+	}
+	return r.creator != nil || r.lister != nil || strings.HasSuffix(plain(r.param.Name), "id")
+}
+
+// nowhere returns a path whose last id is random, under real parents if there are any.
+func (p *prober) nowhere(op *operation, r *resource) (path []any, err error) {
+	for _, s := range p.slots[op][:r.position] {
+		value, err := p.readable(op, s, path, given, discovered, documented, invented)
+		if err != nil {
+			return nil, err
+		}
+		// A write might create under its parent, so that must be as unreal as its id.
+		if s.resource != nil && !op.Reads() {
+			var ok bool
+			if value, ok = p.unguessable(op, s.resource, value); !ok {
+				return nil, core.Skipf("the ids of %q are too few for one to be surely missing", s.param.Name)
+			}
+		}
+		path = append(path, value)
+	}
+	like, err := p.readable(op, p.slots[op][r.position], path, given, documented, discovered)
+	if err != nil && !core.IsSkip(err) {
+		return nil, err
+	}
+	if like == nil && p.canMake(r) {
+		if own, err := p.create(r); err == nil {
+			like = own.path[r.position]
+		} else if !core.IsSkip(err) {
+			return nil, err
+		}
+	}
+	id, ok := p.unguessable(op, r, like)
+	if !ok {
+		id, _ = p.unguessable(op, r, "") // the schema alone allows enough
+	}
+	p.random = append(p.random, jsonv.Text(id))
+	return append(path, id), nil
+}
+
+// blameless returns a skip if an error may be about something else than the id:
+// the credentials, or a body that the server does not like.
+func (p *prober) blameless(op *operation, x *core.Exchange) error {
+	if p.Contract.Among(x, core.Answers{{Class: 5}}) {
+		return nil
+	}
+	var err error = stuck{error: core.Skipf("no request of %s is known to work, so its answer %s may not be about the id", op.Name, x.Outcome())}
+	if op.Reads() || p.canAddress(op) {
+		_, err = p.work(op)
+	}
+	if !errors.As(err, new(stuck)) {
+		return err
+	}
+	forbidden := p.turnedAway(x) || p.Contract.Among(x, core.Answers{{Status: http.StatusForbidden}})
+	if forbidden || x.Request.Body != nil || len(x.Request.Params) > len(p.slots[op]) {
+		return err
+	}
+	return p.anyWorks(nil)
+}

@@ -1,0 +1,267 @@
+package probes
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/generate"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/schema"
+	"github.com/conform/conform/internal/spec"
+	"github.com/conform/conform/internal/template"
+	"github.com/conform/conform/internal/wire"
+)
+
+// A recipe is one way to come by a valid request's inputs.
+type recipe struct {
+	contract bool          // the contract's example, as it is
+	example  *spec.Example // a body from the spec
+	generate generate.Generator
+	renew    bool           // replace names that are likely to have to be unique
+	graft    jsonv.Location // a place to add to the body
+	after    *operation     // an action that has to come first, on the same thing
+}
+
+// recipes returns an operation's recipes, the likeliest to work first.
+func (d *deriver) recipes(op *operation) []recipe {
+	const mostExamples, mostActions = 3, 3
+	var all []recipe
+	if op.Example != nil {
+		all = append(all, recipe{contract: true})
+	}
+	if media := bodyOf(op); media == nil {
+		all = append(all, recipe{})
+	} else {
+		var plain []recipe
+		for i, example := range media.Examples {
+			if len(plain) < mostExamples && !d.namesAnswer(example) && media.Schema.Accepts(example.Value) {
+				plain = append(plain, recipe{example: &media.Examples[i]})
+			}
+		}
+		for _, r := range append(plain, recipe{generate: generate.Generator{Examples: true}}) {
+			if !op.Reads() {
+				all = append(all, recipe{example: r.example, generate: r.generate, renew: true})
+			}
+			all = append(all, r)
+		}
+		all = append(all, recipe{generate: generate.Generator{Examples: true, Full: true}}, recipe{})
+	}
+	// An action may need another before it, as "complete" needs "claim".
+	if r := d.target(op); r != nil && !op.Reads() && d.creates[op] == nil {
+		plain := len(all)
+		for _, other := range d.Contract.Operations {
+			if other != op && len(all) < plain+mostActions && d.isAction(other, r) {
+				all = append(all, all[0])
+				all[len(all)-1].after = other
+			}
+		}
+	}
+	return all
+}
+
+func (d *deriver) isAction(op *operation, on *resource) bool {
+	return op.Method == http.MethodPost && !op.Reads() && !op.Exclude && d.target(op) == on && d.creates[op] == nil && op.Flaw() == nil
+}
+
+// bodyOf returns the body that an operation takes, or nil.
+func bodyOf(op *operation) *spec.Media {
+	if model, flaw := op.Model(); flaw == nil && model.Body != nil && op.Method != http.MethodGet && op.Method != http.MethodHead {
+		return model.Body.Content.Preferred()
+	}
+	return nil
+}
+
+func (d *deriver) namesAnswer(example spec.Example) bool {
+	return slices.Contains(d.Contract.CodeNames(), example.Name) || d.Contract.Refusal(example.Name) != nil
+}
+
+// build makes a new request by a sample's recipe, with any thing that it needs.
+func (p *prober) build(s *sample) (core.Request, error) {
+	path, own, err := p.address(s.op, s.origin)
+	if err != nil {
+		return core.Request{}, err
+	}
+	if first := s.recipe.after; first != nil {
+		request, err := p.requestAt(first, own.path)
+		if err == nil {
+			_, err = p.do(request)
+		}
+		if err != nil {
+			return core.Request{}, err
+		}
+	}
+	return p.assemble(s.op, s.recipe, path, own)
+}
+
+// requestAt makes a request to a known path, by the first recipe that gives one.
+func (p *prober) requestAt(op *operation, path []any) (request core.Request, err error) {
+	var own *thing
+	if r := p.target(op); r != nil && len(path) > r.position {
+		own = p.made[idOf(r, path[:r.position+1])]
+	}
+	for _, r := range p.recipes(op) {
+		if request, err = p.assemble(op, r, p.complete(op, path), own); !core.IsSkip(err) {
+			break
+		}
+	}
+	return request, err
+}
+
+func (p *prober) assemble(op *operation, r recipe, path []any, own *thing) (core.Request, error) {
+	request := core.Request{Operation: op.Name, Via: p.via(op), Params: map[string]any{}, Note: "a valid request"}
+	model, err := op.Model()
+	if err != nil {
+		return request, core.Skipf("cannot check %s: %v", op.Name, err)
+	}
+	if r.contract {
+		if err := p.fromContract(op, &request); err != nil {
+			return request, err
+		}
+	}
+	for i, s := range p.slots[op] {
+		setParam(&request, model, s.param, path[i])
+	}
+	for _, param := range model.Params {
+		if _, set := param.From(request.Params); !set && param.Required && !p.supplied(op, param) {
+			value, err := p.argument(op, param, own)
+			if err != nil {
+				return request, err
+			}
+			setParam(&request, model, param, value)
+		}
+	}
+	if media := bodyOf(op); media != nil && request.Body == nil {
+		if err := p.fillBody(op, media, r, &request, own); err != nil {
+			return request, err
+		}
+	}
+	if r.graft != nil {
+		body, err := p.graft(op, bodyOf(op), request.Body.Value, r.graft)
+		if err == nil && !r.contract {
+			body, err = p.adapt(op, bodyOf(op), recipe{generate: generate.Generator{Toward: r.graft}}, body, own)
+		}
+		if err != nil {
+			return request, err
+		}
+		request.Body = &core.Body{Value: body}
+	}
+	return p.trim(op, request)
+}
+
+func setParam(request *core.Request, model *spec.Model, param *spec.Param, value any) {
+	request.Params = maps.Clone(request.Params)
+	delete(request.Params, param.ID())
+	name := param.Name
+	if slices.ContainsFunc(model.Params, func(other *spec.Param) bool { return other != param && other.Name == name }) {
+		delete(request.Params, name)
+		name = param.ID()
+	}
+	if request.Params[name] = value; value == nil {
+		delete(request.Params, name)
+	}
+}
+
+func (p *prober) fromContract(op *operation, request *core.Request) error {
+	unique := template.Unique()
+	p.random = append(p.random, unique)
+	scope := p.scope(unique)
+	params, err := op.Example.Params.Object(scope)
+	if maps.Copy(request.Params, params); err != nil {
+		return err
+	}
+	if request.Via == core.HTTP {
+		if request.Headers, err = op.Example.Headers.Fill(scope); err != nil {
+			return err
+		}
+	}
+	if op.Example.Body != nil {
+		request.Body = &core.Body{}
+		request.Body.Value, err = op.Example.Body.Fill(scope)
+	}
+	return err
+}
+
+// supplied reports whether a parameter is not a probe's to fill: it is a credential,
+// the idempotency key, or a header that OpenAPI says to ignore.
+func (d *deriver) supplied(op *operation, param *spec.Param) bool {
+	is := func(name string) bool { return strings.EqualFold(name, param.Name) }
+	id := d.Identities[core.DefaultIdentity]
+	for _, scheme := range d.Contract.Schemes {
+		if scheme.In == param.In && is(scheme.Name) {
+			return true
+		}
+	}
+	if param.In == spec.InQuery {
+		return slices.ContainsFunc(jsonv.Keys(id.Query), is)
+	}
+	return param.In == spec.InHeader && (slices.ContainsFunc(append(jsonv.Keys(id.Headers), "Accept", "Content-Type", "Authorization", "Content-Length", "Host"), is) ||
+		op.Idempotent.Value && is(d.Contract.Idempotency.Header))
+}
+
+// argument returns a value for a required parameter outside the path.
+func (p *prober) argument(op *operation, param *spec.Param, own *thing) (any, error) {
+	if own != nil && own.creation.HTTP != nil && strings.EqualFold(param.Name, "If-Match") {
+		if tag := own.creation.HTTP.Header.Get("ETag"); tag != "" {
+			return tag, nil
+		}
+		return "*", nil
+	}
+	if _, given := p.given(op, param, nil); !given || !op.Reads() {
+		if id, err := p.refer(op, param.Name); id != nil || err != nil {
+			return wire.AsText(param.Schema.Compiled(), id), err
+		}
+	}
+	if value, ok := p.plausible(op, param); ok {
+		return value, nil
+	}
+	return nil, core.Skipf("no valid value could be made for %q of %s; give it an example", param.Name, op.Name)
+}
+
+// refer returns an id for an input that names another resource, or nil. A write
+// only ever refers to a thing of ours.
+func (p *prober) refer(op *operation, name string) (id any, err error) {
+	r := p.referred(name)
+	switch {
+	case r == nil || p.offline:
+	case p.canMake(r):
+		var own *thing
+		if own, err = p.create(r); err == nil {
+			id = own.path[0]
+		}
+	case op.Reads() && r.lister != op:
+		var ids []any
+		if ids, err = p.discover(r, nil); len(ids) > 0 {
+			id = ids[0]
+		}
+	}
+	if core.IsSkip(err) {
+		return nil, nil
+	}
+	return id, err
+}
+
+// trim drops the optional inputs that the surface has no place for.
+func (p *prober) trim(op *operation, request core.Request) (core.Request, error) {
+	if request.Via != core.CLI {
+		return request, p.session.Carries(request)
+	}
+	model, _ := op.Model()
+	for _, param := range model.Params {
+		if !param.Required && !op.Takes("params", param.Name) {
+			setParam(&request, model, param, nil)
+		}
+	}
+	if media := bodyOf(op); request.Body != nil && media != nil {
+		fields, _ := request.Body.Value.(map[string]any)
+		for _, name := range jsonv.Keys(fields) {
+			less := jsonv.Location{}.Field(name).Delete(request.Body.Value)
+			if !op.Takes("body", name) && (media.Schema == nil || schema.Fits(media.Schema.Compiled(), less)) {
+				request.Body = &core.Body{Value: less}
+			}
+		}
+	}
+	return request, p.session.Carries(request)
+}
