@@ -97,6 +97,9 @@ type Group struct {
 	Names  []string
 }
 
+// Title returns the first few of the group's names.
+func (g *Group) Title() string { return some(g.Names, mostNames) }
+
 func grouped[T any](items []T, describe func(*T) (reason, name string)) []*Group {
 	var groups []*Group
 	byReason := map[string]*Group{}

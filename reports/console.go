@@ -92,7 +92,7 @@ func (c console) groups(label string, groups []*Group) {
 			c.linef("... and %d more reasons; --report html:FILE shows them all", len(groups)-i)
 			break
 		}
-		c.headf(label, "%s", some(group.Names, mostNames))
+		c.headf(label, "%s", group.Title())
 		c.linef("  %s", group.Reason)
 	}
 	if groups != nil {

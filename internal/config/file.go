@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/secret"
 	"github.com/conform/conform/internal/source"
@@ -32,21 +31,14 @@ func (s *Settings) Keys() []string {
 
 // Complete reads conform.yaml under the flags that were set, and checks the result.
 func (s *Settings) Complete() error {
-	s.flags.VisitAll(func(f *pflag.Flag) {
-		values := []string{f.Value.String()}
-		if list, ok := f.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			switch {
-			case !f.Changed:
-			case f.Value.Type() != "bool":
-				s.Typed = append(s.Typed, []string{"--" + f.Name, value})
-			case value == "true":
-				s.Typed = append(s.Typed, []string{"--" + f.Name})
-			default:
-				s.Typed = append(s.Typed, []string{"--" + f.Name + "=false"})
-			}
+	s.given(func(f *pflag.Flag, value string) {
+		switch {
+		case f.Value.Type() != "bool":
+			s.Typed = append(s.Typed, []string{"--" + f.Name, value})
+		case value == "true":
+			s.Typed = append(s.Typed, []string{"--" + f.Name})
+		default:
+			s.Typed = append(s.Typed, []string{"--" + f.Name + "=false"})
 		}
 	})
 	s.TypedSuites, s.Vars = s.Suites, map[string]any{}
@@ -156,11 +148,7 @@ func (r *reader) set(flag *pflag.Flag, n *source.Node) {
 			}
 		}
 		if err := flag.Value.Set(value); err != nil && (value != "" || r.Err() == nil) { // an unset variable is reported already
-			expected, builtIn := map[string]string{"bool": "true or false", "int": "a whole number", "uint64": "a whole number", "duration": "a duration such as 30s"}[flag.Value.Type()]
-			if builtIn {
-				err = errors.New("give " + expected + ", not " + jsonv.Encode(value))
-			}
-			r.Failf(n.Pos(), "%s: %v", flag.Name, err)
+			r.Failf(n.Pos(), "%s: %v", flag.Name, Explain(flag, value, err))
 		}
 	}
 	for i := 0; isCommand && i < len(*words); i++ {

@@ -105,6 +105,26 @@ func New() *Settings {
 	return s
 }
 
+// Fork returns new settings with the flags that these have been given.
+func (s *Settings) Fork() *Settings {
+	fork := New()
+	s.given(func(f *pflag.Flag, value string) { _ = fork.flags.Set(f.Name, value) }) // it parsed before
+	return fork
+}
+
+// given calls visit with each value of each flag that was set.
+func (s *Settings) given(visit func(f *pflag.Flag, value string)) {
+	s.flags.VisitAll(func(f *pflag.Flag) {
+		if list, ok := f.Value.(pflag.SliceValue); ok && f.Changed {
+			for _, value := range list.GetSlice() {
+				visit(f, value)
+			}
+		} else if f.Changed {
+			visit(f, f.Value.String())
+		}
+	})
+}
+
 // Flags returns the flags that set the settings.
 func (s *Settings) Flags() *pflag.FlagSet { return s.flags }
 

@@ -8,12 +8,22 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+	"github.com/spf13/pflag"
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/shell"
 	"github.com/conform/conform/reports"
 )
+
+// Explain words the error of giving a flag a value.
+func Explain(flag *pflag.Flag, value string, err error) error {
+	expected := map[string]string{"bool": "true or false", "int": "a whole number", "uint64": "a whole number", "duration": "a duration such as 30s"}
+	if kind, builtIn := expected[flag.Value.Type()]; builtIn {
+		return fmt.Errorf("give %s, not %q", kind, value)
+	}
+	return err
+}
 
 // Words are a command, split as a shell would, with nothing expanded.
 type Words []string

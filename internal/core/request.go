@@ -47,6 +47,9 @@ type Request struct {
 	Where Pos
 }
 
+// AsDefault reports whether the request presents the default identity as it is.
+func (r *Request) AsDefault() bool { return r.Tamper == nil && (r.As == "" || r.As == DefaultIdentity) }
+
 // A Route is a raw HTTP request line. Path is escaped and may hold a query.
 type Route struct {
 	Method, Path string

@@ -14,7 +14,9 @@ import (
 	"github.com/conform/conform/internal/secret"
 	"github.com/conform/conform/internal/shell"
 	"github.com/conform/conform/internal/target"
+	"github.com/conform/conform/internal/target/clitarget"
 	"github.com/conform/conform/internal/target/httptarget"
+	"github.com/conform/conform/internal/target/mcptarget"
 	"github.com/conform/conform/internal/version"
 	"github.com/conform/conform/reports"
 )
@@ -26,6 +28,7 @@ func (p *Plan) Run(ctx context.Context, done func(reports.Outcome)) *reports.Rep
 	defer r.Close()
 	results := r.Run(ctx, p.Cases, done)
 	report := p.Report(r, results, started)
+	report.Inputs = p.Inputs()
 	report.Run.Interrupted = ctx.Err() != nil
 	return report
 }
@@ -37,6 +40,14 @@ func (p *Plan) Start(ctx context.Context) *runner.Runner {
 	targets := map[core.Surface]target.Target{}
 	if base, err := url.Parse(s.URL); s.URL != "" && err == nil {
 		targets[core.HTTP] = httptarget.New(p.Contract, base, p.dialer)
+	}
+	if s.CLI != nil {
+		targets[core.CLI] = clitarget.New(p.Contract, s.CLI, s.URL)
+	}
+	if address, err := url.Parse(s.MCP.String()); s.MCP.IsURL() && err == nil {
+		targets[core.MCP] = mcptarget.NewHTTP(p.Contract, address, p.dialer)
+	} else if s.MCP != nil {
+		targets[core.MCP] = mcptarget.NewStdio(p.Contract, s.MCP, s.URL)
 	}
 	var curlFlags []string
 	for _, flag := range [][]string{{"--cacert", s.CACert}, {"--cert", s.Cert}, {"--key", s.Key}} {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/refs"
@@ -14,10 +15,16 @@ import (
 
 // Secrets returns every secret that is known before the run.
 func (p *Plan) Secrets() []string {
-	s, values := p.Settings, slices.Clone(p.secrets)
+	values := append(Secrets(p.Settings), p.secrets...)
 	for _, caller := range p.callers {
 		values = append(values, secretsOf(caller.Identity)...)
 	}
+	return values
+}
+
+// Secrets returns those that the settings show before any identity is read.
+func Secrets(s *config.Settings) []string {
+	var values []string
 	for _, header := range s.Headers { // also one that another has replaced
 		name, value, _ := strings.Cut(header, ":")
 		values = append(values, secretsOf(&core.Identity{Headers: map[string]string{strings.TrimSpace(name): value}})...)

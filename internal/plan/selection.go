@@ -48,6 +48,12 @@ func Select(s *config.Settings, plans ...*Plan) error {
 	return nil
 }
 
+// Keep drops the cases of every surface but one.
+func (p *Plan) Keep(surface core.Surface) {
+	p.Cases = slices.DeleteFunc(p.Cases, func(c *core.Case) bool { return c.Surface != surface })
+	p.surfaces = []core.Surface{surface}
+}
+
 func only(s *config.Settings, all []*core.Case) (func(*core.Case) bool, error) {
 	var globs []*regexp.Regexp
 	for _, text := range s.Only {

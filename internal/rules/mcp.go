@@ -88,7 +88,7 @@ var mcpToolExists = &Rule{
 	Source:  "x-conform.operations.*.tool",
 	Remedy:  "Register the tool, or correct the binding.",
 	Exchange: func(s *Subject) []core.Finding {
-		if s.MCP == nil || s.Op == nil {
+		if s.MCP == nil || s.Op == nil || !s.Request.AsDefault() { // other callers may be shown fewer tools
 			return nil
 		}
 		return unlisted(s.Op, s.Exchange)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/conform/conform/internal/core"
 )
@@ -21,9 +22,28 @@ type Gate chan struct{}
 // NewGate returns an open gate.
 func NewGate() Gate { return make(Gate, 1) }
 
-// ReadAll reads r, of about the given size, up to the limit. Time spent waiting
-// at the gate is our doing, so the watchdog stands still meanwhile.
-func (g Gate) ReadAll(r io.Reader, size int64, watchdog *Watchdog) ([]byte, error) {
+// A Pass is one exchange's turn at the gate. Its streams share it, since a
+// process that fills both would otherwise wait for itself.
+type Pass struct {
+	gate     Gate
+	watchdog *Watchdog
+	enter    sync.Once
+	held     bool
+}
+
+// Pass returns a pass, which must be returned. Time spent waiting at the gate is
+// our doing, so the watchdog stands still meanwhile.
+func (g Gate) Pass(watchdog *Watchdog) *Pass { return &Pass{gate: g, watchdog: watchdog} }
+
+// Return lets the next large answer through.
+func (p *Pass) Return() {
+	if p.held {
+		<-p.gate
+	}
+}
+
+// ReadAll reads r, of about the given size, up to the limit.
+func (p *Pass) ReadAll(r io.Reader, size int64) ([]byte, error) {
 	var text bytes.Buffer
 	if size > 0 && size <= small {
 		exact := make([]byte, size)
@@ -33,8 +53,10 @@ func (g Gate) ReadAll(r io.Reader, size int64, watchdog *Watchdog) ([]byte, erro
 	if _, err := text.ReadFrom(io.LimitReader(r, small)); err != nil || text.Len() < small {
 		return text.Bytes(), err
 	}
-	watchdog.pause(func() { g <- struct{}{} })
-	defer func() { <-g }()
+	p.enter.Do(func() {
+		p.watchdog.pause(func() { p.gate <- struct{}{} })
+		p.held = true
+	})
 	if size > core.MaxAnswerBytes {
 		return text.Bytes(), ErrTooLarge
 	}

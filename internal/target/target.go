@@ -11,6 +11,7 @@ import (
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/spec"
 )
 
 // A Target sends requests on one surface. It is safe for concurrent use.
@@ -43,6 +44,39 @@ func (c *Call) Exchange(surface core.Surface) *core.Exchange {
 		x.Operation = c.Op.Name
 	}
 	return x
+}
+
+// PlainParams returns the parameters that have a value, by their names alone,
+// for a surface that has no places to tell apart.
+func (c *Call) PlainParams() map[string]any {
+	params := make(map[string]any, len(c.Params))
+	model, flaw := c.Op.Model()
+	for name, value := range c.Params {
+		if flaw == nil && model.Param(name) != nil {
+			name = model.Param(name).Name
+		}
+		if value != nil {
+			params[name] = value
+		}
+	}
+	return params
+}
+
+// NeedsEnv returns a skip if the call's identity has credentials, but none that
+// a process can be given.
+func (c *Call) NeedsEnv() error {
+	if id := c.Identity; len(id.Env) == 0 && len(id.Headers)+len(id.Query) > 0 && id.Name != core.DefaultIdentity {
+		return core.Skipf("the identity %q has no env", id.Name)
+	}
+	return nil
+}
+
+// Grace returns how long the call may still take after an interruption.
+func (c *Call) Grace() time.Duration {
+	if c.Op != nil && c.Op.Reads() || c.Route != nil && spec.IsSafe(c.Route.Method) {
+		return 0
+	}
+	return Grace
 }
 
 // Grace is how long a write that is under way may still take after an

@@ -14,7 +14,6 @@ import (
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
-	"github.com/conform/conform/internal/spec"
 	"github.com/conform/conform/internal/target"
 )
 
@@ -49,6 +48,11 @@ func (t *Target) Carries(call *target.Call) error {
 
 // Ready implements target.Target.
 func (t *Target) Ready(ctx context.Context, call *target.Call) (target.Send, error) {
+	return t.ReadyToListen(ctx, call, nil)
+}
+
+// ReadyToListen is Ready for a call whose answer may be one event of a stream.
+func (t *Target) ReadyToListen(ctx context.Context, call *target.Call, listen Listener) (target.Send, error) {
 	x := call.Exchange(core.HTTP)
 	request, err := t.build(call, x)
 	if err != nil {
@@ -63,16 +67,12 @@ func (t *Target) Ready(ctx context.Context, call *target.Call) (target.Send, err
 			t.pool.put(c)
 			return nil, context.Cause(ctx)
 		}
-		grace := target.Grace
-		if spec.IsSafe(request.Method) {
-			grace = 0
-		}
-		start, watchdog := time.Now(), target.Watch(ctx, call.Timeout, grace, c.close)
+		start, watchdog := time.Now(), target.Watch(ctx, call.Timeout, call.Grace(), c.close)
 		var reusable bool
 		if call.Abandon {
 			err = c.abandon(request, x.HTTP.RequestBody)
 		} else {
-			reusable, err = t.exchange(c, request, x, watchdog)
+			reusable, err = t.exchange(c, request, x, watchdog, listen)
 		}
 		aborted := watchdog.Stop()
 		if x.Took = time.Since(start); reusable && !aborted {

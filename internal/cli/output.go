@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/conform/conform/internal/atomicfile"
+	"github.com/conform/conform/internal/config"
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/reports"
+)
+
+// A writer renders one or more runs.
+type writer func(io.Writer, ...*reports.Report) error
+
+func formats() map[string]writer {
+	return map[string]writer{
+		"json":  func(w io.Writer, runs ...*reports.Report) error { return reports.WriteJSON(w, runs[0]) },
+		"junit": reports.WriteJUnit,
+	}
+}
+
+// An output is the value of one --report.
+type output struct{ format, path string }
+
+const standardOutput = "-"
+
+// outputsOf reads --report, and refuses to write over an input or another report.
+func outputsOf(s *config.Settings, inputs []string) ([]output, error) {
+	var outputs []output
+	taken := append(slices.Clone(inputs), s.Baseline)
+	for _, value := range s.Reports {
+		format, path, _ := strings.Cut(value, ":")
+		switch {
+		case path == "":
+			return nil, s.Mistakef("report", "%q is not FORMAT:PATH", value).Hintf("as in json:report.json")
+		case formats()[format] == nil:
+			return nil, s.Mistakef("report", "unknown format %q", format).Suggest(format, jsonv.Keys(formats()))
+		case slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) }):
+			return nil, s.Mistakef("report", "%s is already an input or an output of this command", path)
+		}
+		outputs, taken = append(outputs, output{format, path}), append(taken, path)
+	}
+	return outputs, nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return first.Mode().IsRegular() && os.SameFile(first, second)
+	}
+	return b != "" && filepath.Clean(a) == filepath.Clean(b)
+}
+
+// publish prints concluded runs, writes their reports, and sets the exit code.
+func (a *app) publish(outputs []output, runs ...*reports.Report) {
+	console := a.stdout
+	if slices.ContainsFunc(outputs, func(o output) bool { return o.path == standardOutput }) {
+		console = a.stderr
+	}
+	// Files come first: a reader that closes the console's pipe must not cost them.
+	for _, o := range outputs {
+		fill := func(w io.Writer) error { return formats()[o.format](w, runs...) }
+		if o.path == standardOutput {
+			a.failOutput("the "+o.format+" report", fill(a.stdout))
+		} else {
+			a.failOutput("the "+o.format+" report", atomicfile.Write(o.path, fill))
+		}
+	}
+	for _, report := range runs {
+		a.failOutput("the summary", reports.WriteConsole(console, report, coloured(console)))
+		a.worsen(report.ExitCode())
+	}
+}
+
+// failOutput reports an output that could not be written, if err says so.
+func (a *app) failOutput(what string, err error) {
+	if err != nil {
+		a.complain(core.Mistakef(core.Pos{}, "cannot write %s: %v", what, err))
+		a.worsen(reports.ExitUnjudged)
+	}
+}
+
+// worsen sets the exit code, unless one of higher precedence is set.
+func (a *app) worsen(exit int) {
+	order := []int{reports.ExitConforms, reports.ExitUnjudged, reports.ExitFailed, reports.ExitInterrupted}
+	if slices.Index(order, exit) > slices.Index(order, a.exit) {
+		a.exit = exit
+	}
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func coloured(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }

@@ -1,0 +1,18 @@
+//go:build !unix
+
+package process
+
+import (
+	"os"
+	"syscall"
+)
+
+// HasSignals reports whether Signal can do more than kill.
+const HasSignals = false
+
+func ownGroup() *syscall.SysProcAttr { return nil }
+
+// Signal ends the process, whatever the signal, and reports whether it was there.
+func (p *Process) Signal(string) bool { return p.cmd.Process.Kill() == nil }
+
+func endOf(state *os.ProcessState) End { return End{Exit: state.ExitCode()} }
