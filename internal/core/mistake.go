@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -54,9 +55,14 @@ func Nearest(word string, known []string) string {
 			continue
 		}
 		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(candidate))
+		if distance == 2 && slices.Equal(letters(word), letters(candidate)) {
+			distance = 1 // two letters that changed places are one slip
+		}
 		if distance < least && distance < len(candidate) {
 			nearest, least = candidate, distance
 		}
 	}
 	return nearest
 }
+
+func letters(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
