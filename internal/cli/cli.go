@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -79,29 +78,16 @@ func (a *app) root() *cobra.Command {
 // complain prints every mistake that an error holds, each with its hint.
 func (a *app) complain(err error) {
 	const most = 30
-	all := mistakes(err)
+	all := core.Mistakes(err)
 	for _, mistake := range all[:min(most, len(all))] {
 		a.sayf("conform: %v", mistake)
-		if m, ok := errors.AsType[*core.Mistake](mistake); ok && m.Hint != "" {
-			a.sayf("hint: %s", m.Hint)
+		if mistake.Hint != "" {
+			a.sayf("hint: %s", mistake.Hint)
 		}
 	}
 	if len(all) > most {
 		a.sayf("conform: and %d more", len(all)-most)
 	}
-}
-
-// mistakes undoes errors.Join.
-func mistakes(err error) []error {
-	joined, ok := err.(interface{ Unwrap() []error }) //nolint:errorlint // a wrapped join is one message
-	if !ok {
-		return []error{err}
-	}
-	var all []error
-	for _, part := range joined.Unwrap() {
-		all = append(all, mistakes(part)...)
-	}
-	return all
 }
 
 // sayf prints one line on stderr.

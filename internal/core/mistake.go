@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,22 @@ func (m *Mistake) Error() string {
 		return m.Message
 	}
 	return m.Where.String() + ": " + m.Message
+}
+
+// Mistakes returns each error that errors.Join has put into one, as a Mistake.
+func Mistakes(err error) []*Mistake {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // a wrapped join is one message
+		var all []*Mistake
+		for _, part := range joined.Unwrap() {
+			all = append(all, Mistakes(part)...)
+		}
+		return all
+	}
+	worded := &Mistake{Message: err.Error()}
+	if inner, ok := errors.AsType[*Mistake](err); ok {
+		worded.Hint = inner.Hint
+	}
+	return []*Mistake{worded}
 }
 
 // Hintf sets the hint.

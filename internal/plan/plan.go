@@ -29,6 +29,8 @@ type Plan struct {
 	Baseline []reports.Entry
 	// Command is how a rerun line starts.
 	Command []string
+	// Rerun returns the words of the command that runs one case again.
+	Rerun func(*core.Case) []string
 
 	surfaces  []core.Surface
 	dialer    *httptarget.Dialer
@@ -66,6 +68,7 @@ func Load(ctx context.Context, s *config.Settings, surfaces []core.Surface) (*Pl
 // LoadContract is Load for all but identities, suites and probes.
 func LoadContract(ctx context.Context, s *config.Settings) (_ *Plan, err error) {
 	p := &Plan{Settings: s, Command: []string{"conform", "run"}}
+	p.Rerun = p.rerun
 	if p.dialer, err = httptarget.NewDialer(s.CACert, s.Cert, s.Key); err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func (p *Plan) Start(ctx context.Context) *runner.Runner {
 		Contract: p.Contract, Targets: targets, Callers: p.callers,
 		Jobs: s.Jobs, Repeat: s.Repeat, Rate: float64(s.Rate), Timeout: s.Timeout, Retries: s.Retries,
 		Write: s.Write, Strict: s.Strict, Levels: p.Levels, Waivers: p.waivers,
-		Secrets: p.Secrets(), Rerun: p.rerun, CurlFlags: curlFlags,
+		Secrets: p.Secrets(), Rerun: p.Rerun, CurlFlags: curlFlags,
 	})
 }
 
