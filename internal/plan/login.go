@@ -15,7 +15,9 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/refs"
+	"github.com/conform/conform/internal/runner"
 	"github.com/conform/conform/internal/script"
 	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/template"
@@ -29,8 +31,58 @@ type login struct {
 	every time.Duration
 }
 
-// tokenName is what an OAuth2 login saves its access token as.
-const tokenName = "token"
+// What a login gives without being told to save it.
+const (
+	tokenName   = "token"   // the access token of OAuth2
+	cookiesName = "cookies" // all that the steps were given, as a Cookie header
+)
+
+// grants returns the login as a runner needs it. fill makes an identity of what was saved.
+func (l login) grants(fill func(template.Scope) (*core.Identity, error)) func(context.Context, core.Session) (*runner.Grant, error) {
+	return func(ctx context.Context, s core.Session) (*runner.Grant, error) {
+		saved, expires, err := l.run(ctx, s)
+		if saved == nil {
+			return nil, err
+		}
+		grant := &runner.Grant{Expires: expires, Secrets: slices.Collect(jsonv.Strings(saved))}
+		grant.Identity, err = fill(func(ref *template.Ref) (any, error) {
+			if value, found := ref.Into(saved[ref.Head]); found && value != nil && value != "" {
+				return value, nil
+			}
+			return nil, template.Unset(ref)
+		})
+		grant.Secrets = append(grant.Secrets, secretsOf(grant.Identity)...)
+		return grant, err
+	}
+}
+
+// A browser is a session that sends back the cookies it is given, as the steps of
+// a login form need. All its requests go to one server, so their scope is ignored.
+type browser struct {
+	core.Session
+	cookies map[string]string
+}
+
+func (b *browser) Do(ctx context.Context, request core.Request) (*core.Exchange, error) {
+	ownCookie := slices.ContainsFunc(jsonv.Keys(request.Headers), func(name string) bool { return strings.EqualFold(name, "Cookie") })
+	if len(b.cookies) > 0 && !ownCookie && request.Via == core.HTTP {
+		headers := map[string]string{"Cookie": b.header()}
+		maps.Copy(headers, request.Headers)
+		request.Headers = headers
+	}
+	x, err := b.Session.Do(ctx, request)
+	if err == nil && x.HTTP != nil {
+		for _, cookie := range (&http.Response{Header: x.HTTP.Header}).Cookies() {
+			b.cookies[cookie.Name] = (&http.Cookie{Name: cookie.Name, Value: cookie.Value, Quoted: cookie.Quoted}).String()
+			if cookie.MaxAge < 0 || cookie.Value == "" {
+				delete(b.cookies, cookie.Name)
+			}
+		}
+	}
+	return x, err
+}
+
+func (b *browser) header() string { return strings.Join(slices.Sorted(maps.Values(b.cookies)), "; ") }
 
 func (p *Plan) login(c *script.Compiler, n *source.Node, id *pattern) (l login) {
 	if !c.Fields(n, "steps", "oauth2", "every") {
@@ -42,15 +94,17 @@ func (p *Plan) login(c *script.Compiler, n *source.Node, id *pattern) (l login) 
 		c.Failf(n.Pos(), `a login takes either "steps" or "oauth2"`)
 	case grant != nil:
 		l.run, l.saves = p.clientCredentials(&c.Checker, grant), []string{tokenName}
-		if !slices.ContainsFunc(append(id.headers.Refs(), id.query.Refs()...), func(ref *template.Ref) bool { return ref.Head == tokenName }) {
-			bearer := template.TextMap{"Authorization": template.ParseText(&c.Checker, "Bearer ${"+tokenName+"}", grant.Pos())}
-			maps.Copy(bearer, id.headers)
-			id.headers = bearer
+		if !slices.ContainsFunc(append(id.headers.Refs(), id.query.Refs()...), func(ref *template.Ref) bool { return ref.Head == tokenName }) && id.headers[authorization] == nil {
+			id.headers[authorization] = template.ParseText(&c.Checker, "Bearer ${"+tokenName+"}", grant.Pos())
 		}
 	default:
 		run, saves := c.Login(steps)
-		l.saves, l.run = saves, func(ctx context.Context, s core.Session) (map[string]any, time.Time, error) {
-			saved, err := run(ctx, s)
+		l.saves, l.run = append(slices.Clip(saves), cookiesName), func(ctx context.Context, s core.Session) (map[string]any, time.Time, error) {
+			b := &browser{Session: s, cookies: map[string]string{}}
+			saved, err := run(ctx, b)
+			if saved != nil && !slices.Contains(saves, cookiesName) {
+				saved[cookiesName] = b.header()
+			}
 			return saved, time.Time{}, err
 		}
 	}
