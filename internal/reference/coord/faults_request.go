@@ -25,8 +25,14 @@ func inputFaults() []serverFault {
 			}
 		}),
 	}, {
-		Name: "null-means-absent", Rule: "input/invalid", Summary: "updateTask takes null for any field",
-		Hook: dropFields("updateTask", func(_ string, value any) bool { return value == nil }),
+		Name: "null-means-shared", Rule: "input/invalid", Summary: "createLease takes null for its required mode",
+		Hook: ref.Before(ref.Validate, "createLease", func(c *ref.Call) {
+			if body, _ := c.Body.(ref.Object); body != nil {
+				if mode, given := body["mode"]; given && mode == nil {
+					c.Set("mode", modeShared)
+				}
+			}
+		}),
 	}, {
 		Name: "unknown-fields-ignored", Rule: "input/invalid", Summary: "createLease ignores fields that it does not know",
 		Hook: dropFields("createLease", func(name string, _ any) bool { return name != "resource" && name != "mode" }),
@@ -43,9 +49,6 @@ func inputFaults() []serverFault {
 	}, {
 		Name: "version-header-ignored", Rule: "input/invalid", Summary: "doctor takes any Coord-Version",
 		Hook: ref.Repair("doctor", versionHeader, func(any) any { return nil }),
-	}, {
-		Name: "malformed-id-not-found", Rule: "input/invalid", Summary: "getLease answers NOT_FOUND to an id of the wrong form",
-		Hook: ref.Rewrite(ref.Failure("getLease", string(badRequest)), become(notFound)),
 	}, {
 		Name: "broken-json-is-empty-patch", Rule: "input/malformed-body", Summary: "updateTask reads broken JSON as {}",
 		Hook: ref.Before(ref.Decode, "updateTask", func(c *ref.Call) {
