@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 
 // Main runs a command line, and returns its exit code.
 func Main(args []string) int {
+	defer runtime.KeepAlive(tuneCollector())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal does not wait for cleanup
@@ -69,6 +71,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.runCommand(),
 		a.demoCommand(),
+		a.auditCommand(),
 		a.explainCommand(),
 		a.referenceCommand(),
 	)
