@@ -72,6 +72,9 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(),
 		a.demoCommand(),
 		a.auditCommand(),
+		a.certifyCommand(),
+		a.verifyCommand(),
+		a.keygenCommand(),
 		a.explainCommand(),
 		a.referenceCommand(),
 	)
