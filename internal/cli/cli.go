@@ -71,6 +71,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.runCommand(),
 		a.demoCommand(),
+		a.initCommand(),
 		a.auditCommand(),
 		a.certifyCommand(),
 		a.verifyCommand(),

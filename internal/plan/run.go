@@ -36,7 +36,7 @@ func (p *Plan) Run(ctx context.Context, done func(reports.Outcome)) *reports.Rep
 // Start returns a runner on the targets that the settings name by now.
 func (p *Plan) Start(ctx context.Context) *runner.Runner {
 	s := p.Settings
-	p.notes = p.wait(ctx)
+	p.notes = append(p.notes, p.wait(ctx)...)
 	targets := map[core.Surface]target.Target{}
 	if base, err := url.Parse(s.URL); s.URL != "" && err == nil {
 		targets[core.HTTP] = httptarget.New(p.Contract, base, p.dialer)
