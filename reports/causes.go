@@ -8,22 +8,34 @@ import (
 	"github.com/conform/conform/internal/core"
 )
 
+// A Weight is what a finding does to its run.
+type Weight int
+
+// The weights, the lightest first.
+const (
+	Excused Weight = iota // by the baseline
+	Warns
+	Fails
+)
+
+func (w Weight) String() string { return [...]string{"KNOWN", "WARN", "FAIL"}[w] }
+
+func (f *Finding) weight(strict bool) Weight {
+	switch {
+	case f.Known:
+		return Excused
+	case f.Fails(strict):
+		return Fails
+	}
+	return Warns
+}
+
 // A Cause is equal findings, merged: one thing to mend.
 type Cause struct {
 	*Finding         // the first
 	Cases    []*Case // none for a run-wide finding
-	Fails    bool
-}
-
-// Label returns the word that heads the cause.
-func (c *Cause) Label() string {
-	switch {
-	case c.Known:
-		return "KNOWN"
-	case c.Fails:
-		return "FAIL"
-	}
-	return "WARN"
+	Findings int
+	Weight   Weight
 }
 
 // Title returns the first case of the cause.
@@ -42,13 +54,16 @@ func (c *Cause) Rerun(r *Report) string {
 	return c.Cases[0].More().Rerun
 }
 
-// Others returns the names of the cause's cases after the first.
-func (c *Cause) Others() []string {
-	var names []string
-	for _, other := range c.Cases[min(1, len(c.Cases)):] {
-		names = append(names, other.Name)
+// Also tells of the cause's cases after the first, if there are any.
+func (c *Cause) Also() string {
+	if len(c.Cases) < 2 {
+		return ""
 	}
-	return names
+	names := make([]string, len(c.Cases)-1)
+	for i, other := range c.Cases[1:] {
+		names[i] = other.Name
+	}
+	return "in " + core.Count(len(names), "more case") + ": " + some(names, 3)
 }
 
 // Causes merges the findings of a run: those that fail it come first.
@@ -62,18 +77,21 @@ func (r *Report) Causes() []*Cause {
 	var causes []*Cause
 	byKey := map[key]*Cause{}
 	add := func(f *Finding, c *Case) {
-		k := key{rule: f.Rule, want: f.Want, where: f.Where, level: f.Level, known: f.Known}
-		if strings.HasPrefix(f.Rule, "expect/") && f.Where != "" {
-			k.want = "" // it differs from row to row
-		}
-		if c != nil {
-			k.surface = c.Surface
+		k := key{rule: f.Rule, where: f.Where, level: f.Level, known: f.Known}
+		switch {
+		case c == nil:
+			k.want = f.Want + f.Got // only these tell the surfaces apart
+		case strings.HasPrefix(f.Rule, "expect/") && f.Where != "":
+			k.surface = c.Surface // its want differs from row to row
+		default:
+			k.surface, k.want = c.Surface, steady(f.Want)
 		}
 		cause := byKey[k]
 		if cause == nil {
-			cause = &Cause{Finding: f, Fails: f.Fails(r.Run.Strict) && !f.Known}
+			cause = &Cause{Finding: f, Weight: f.weight(r.Run.Strict)}
 			causes, byKey[k] = append(causes, cause), cause
 		}
+		cause.Findings++
 		if n := len(cause.Cases); c != nil && (n == 0 || cause.Cases[n-1] != c) {
 			cause.Cases = append(cause.Cases, c)
 		}
@@ -86,8 +104,7 @@ func (r *Report) Causes() []*Cause {
 	for i := range r.Findings {
 		add(&r.Findings[i], nil)
 	}
-	rank := map[string]int{"FAIL": 0, "WARN": 1, "KNOWN": 2}
-	slices.SortStableFunc(causes, func(a, b *Cause) int { return cmp.Compare(rank[a.Label()], rank[b.Label()]) })
+	slices.SortStableFunc(causes, func(a, b *Cause) int { return cmp.Compare(b.Weight, a.Weight) })
 	return causes
 }
 
@@ -100,36 +117,78 @@ type Group struct {
 // Title returns the first few of the group's names.
 func (g *Group) Title() string { return some(g.Names, mostNames) }
 
-func grouped[T any](items []T, describe func(*T) (reason, name string)) []*Group {
-	var groups []*Group
-	byReason := map[string]*Group{}
-	for i := range items {
-		reason, name := describe(&items[i])
-		if reason == "" {
+func members(groups []*Group) (n int) {
+	for _, group := range groups {
+		n += len(group.Names)
+	}
+	return n
+}
+
+// A grouper gathers names under their reasons. Reasons that differ only in their
+// ids are one, and the first speaks for all.
+type grouper struct {
+	groups []*Group
+	byKey  map[string]*Group
+}
+
+func (g *grouper) add(reason, name string) *Group {
+	if g.byKey == nil {
+		g.byKey = map[string]*Group{}
+	}
+	key := steady(reason)
+	if g.byKey[key] == nil {
+		g.byKey[key] = &Group{Reason: reason}
+		g.groups = append(g.groups, g.byKey[key])
+	}
+	group := g.byKey[key]
+	group.Names = append(group.Names, name)
+	return group
+}
+
+// byReason groups cases: all of them, or those that chosen picks.
+func byReason(cases []Case, chosen func(*Case) bool) []*Group {
+	var g grouper
+	operations := map[*Group]string{}
+	for i := range cases {
+		c := &cases[i]
+		if chosen != nil && !chosen(c) {
 			continue
 		}
-		if byReason[reason] == nil {
-			byReason[reason] = &Group{Reason: reason}
-			groups = append(groups, byReason[reason])
+		// One trouble, such as a bad token, stops the probes of every operation alike.
+		reason, operation := c.More().Reason, probed(c.Name)
+		general := strings.TrimSpace(strings.Replace(" "+reason+" ", " "+operation+" ", " the operation ", 1))
+		if operation == "" {
+			general = reason
 		}
-		byReason[reason].Names = append(byReason[reason].Names, name)
+		switch group := g.add(general, c.Title()); {
+		case len(group.Names) == 1:
+			group.Reason, operations[group] = reason, operation
+		case operations[group] != operation:
+			group.Reason = general
+		}
 	}
-	return groups
+	return g.groups
+}
+
+// probed returns the operation in a probe's name.
+func probed(name string) string {
+	_, rest, _ := strings.Cut(name, "probe/")
+	operation, _, _ := strings.Cut(rest, "/")
+	return operation
 }
 
 // Ended groups the cases with an outcome by their reasons.
 func (r *Report) Ended(outcome Outcome) []*Group {
-	return grouped(r.Cases, func(c *Case) (string, string) {
-		if c.Outcome != outcome {
-			return "", ""
-		}
-		return c.More().Reason, c.Title()
-	})
+	return byReason(r.Cases, func(c *Case) bool { return c.Outcome == outcome })
 }
 
 // Omitted groups what probes left out, by why and by how to include it.
 func (r *Report) Omitted() []*Group {
-	return grouped(r.LeftOut, func(l *LeftOut) (string, string) { return l.Reason + "; " + l.Remedy, l.Operation })
+	var g grouper
+	for _, left := range r.LeftOut {
+		g.add(left.Reason+"; "+left.Remedy, left.Operation)
+	}
+	return g.groups
 }
 
 // Flakes returns the cases that passed only some of their runs.
@@ -141,4 +200,29 @@ func (r *Report) Flakes() []*Case {
 		}
 	}
 	return flakes
+}
+
+// A Remark is a kind of thing that a reader should know beside the findings.
+type Remark struct {
+	Label string
+	Lines []string
+}
+
+// Remarks returns the run's flakes, leftovers, waivers and notes.
+func (r *Report) Remarks() []Remark {
+	flaky, leftover, waived := Remark{Label: "FLAKY"}, Remark{Label: "LEFTOVER"}, Remark{Label: "WAIVED"}
+	for _, flake := range r.Flakes() {
+		flaky.Lines = append(flaky.Lines, flake.Title()+"  "+flake.Flaky.String())
+	}
+	for _, left := range r.Leftovers {
+		leftover.Lines = append(leftover.Lines, left.Case+" ("+string(left.Surface)+")  "+left.What)
+	}
+	for _, w := range r.Waivers {
+		waived.Lines = append(waived.Lines, w.Rule+" at "+w.Where+": "+w.Reason)
+	}
+	return filled(flaky, leftover, waived, Remark{"NOTE", r.Notes})
+}
+
+func filled(remarks ...Remark) []Remark {
+	return slices.DeleteFunc(remarks, func(m Remark) bool { return len(m.Lines) == 0 })
 }

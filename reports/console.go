@@ -4,58 +4,104 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/fatih/color"
-
-	"github.com/conform/conform/internal/core"
 )
 
 // How much the console shows; reports hold the rest.
 const (
-	mostCauses = 50
-	mostGroups = 20
-	mostNames  = 6
+	mostCauses = 30
+	mostGroups = 10
+	mostNames  = 4
+	mostLines  = 20
 )
 
 type console struct {
 	*bufio.Writer
-	report   *Report
 	coloured bool
 }
 
 // WriteConsole writes a run for a person: what went wrong, then a summary.
 // Passing cases stay quiet.
 func WriteConsole(w io.Writer, r *Report, coloured bool) error {
-	c := console{bufio.NewWriter(w), r, coloured}
-	c.causes()
-	c.groups("ERROR", r.Ended(Error))
-	c.groups("SKIP", r.Ended(Skip))
-	c.groups("LEFT OUT", r.Omitted())
-	c.remarks()
-	c.coverage()
-	for _, reason := range r.Reasons {
-		c.linef("%s", reason)
-	}
-	fmt.Fprintf(c, "%s  %s in %.2fs\n", c.paint(strings.ToUpper(string(r.Verdict))), r.Summary(), r.Seconds)
+	c := console{bufio.NewWriter(w), coloured}
+	c.run(r)
 	return c.Flush()
 }
 
-func (c console) paint(label string) string {
-	shades := map[string]color.Attribute{"PASS": color.FgGreen, "FAIL": color.FgRed, "ERROR": color.FgRed, "LEFTOVER": color.FgRed}
-	shade, special := shades[label]
-	if !special {
+// WriteComparison writes several runs for a person: each alone, then side by side.
+func WriteComparison(w io.Writer, runs []*Report, coloured bool) error {
+	c := console{bufio.NewWriter(w), coloured}
+	for _, r := range runs {
+		c.linef("== %s", r.Name)
+		c.run(r)
+		c.linef("")
+	}
+	if note := unlike(runs); note != "" {
+		c.headf("NOTE", "%s", note)
+	}
+	c.table(comparison(runs))
+	return c.Flush()
+}
+
+// WriteDiff writes the change between two runs for a person.
+func WriteDiff(w io.Writer, d *Diff, coloured bool) error {
+	c := console{bufio.NewWriter(w), coloured}
+	c.causes(d.New, "NEW ", d.Appeared)
+	c.groups("NO LONGER JUDGED", d.Unjudged)
+	c.groups("NOT SHOWN FIXED", d.Unproven)
+	for _, remark := range d.changes() {
+		c.remark(remark)
+	}
+	fmt.Fprintf(c, "%s  %s\n", c.paint(d.Label()), d.Summary())
+	return c.Flush()
+}
+
+func (c console) run(r *Report) {
+	// The summary counts the known failures.
+	c.causes(r, "", slices.DeleteFunc(r.Causes(), func(cause *Cause) bool { return cause.Known }))
+	c.groups("ERROR", r.Ended(Error))
+	c.groups("SKIP", r.Ended(Skip))
+	c.groups("LEFT OUT", r.Omitted())
+	for _, remark := range r.Remarks() {
+		c.remark(remark)
+	}
+	if nights := r.Trend(); nights != nil {
+		c.table(trendTable(nights))
+		c.linef("")
+	}
+	c.matrix(r)
+	c.coverage(r)
+	for _, reason := range shortened(r.Reasons, mostLines) {
+		c.linef("%s", reason)
+	}
+	fmt.Fprintf(c, "%s  %s in %.2fs\n", c.paint(r.Verdict.Label()), r.Summary(), r.Seconds)
+}
+
+// paint colours a text if it is one of our labels, and makes it safe to print.
+func (c console) paint(text string) string {
+	var shade color.Attribute
+	switch text {
+	case "PASS", "FIXED", "GAINED", "NO REGRESSION", string(Conforms):
+		shade = color.FgGreen
+	case "FAIL", "NEW FAIL", "ERROR", "LEFTOVER", "LOST", "NO LONGER JUDGED", "REGRESSION", string(Broken):
+		shade = color.FgRed
+	case "WARN", "NEW WARN", "NEW KNOWN", "SKIP", "LEFT OUT", "FLAKY", "WAIVED", "NOTE", "NOT SHOWN FIXED":
 		shade = color.FgYellow
 	}
-	brush := color.New(shade, color.Bold)
-	if brush.EnableColor(); !c.coloured {
-		return Plain(label)
+	if !c.coloured || shade == 0 {
+		return Line(text)
 	}
-	return brush.Sprint(Plain(label))
+	brush := color.New(shade, color.Bold)
+	brush.EnableColor()
+	return brush.Sprint(text)
 }
 
 func (c console) linef(format string, args ...any) {
-	fmt.Fprintln(c, Plain(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c, Line(fmt.Sprintf(format, args...)))
 }
 
 func (c console) headf(label, format string, args ...any) {
@@ -63,111 +109,98 @@ func (c console) headf(label, format string, args ...any) {
 	c.linef(format, args...)
 }
 
-func (c console) causes() {
-	causes := c.report.Causes()
-	for i, cause := range causes {
-		if cause.Known {
-			break // they come last, and the summary counts them
+func (c console) causes(r *Report, prefix string, causes []*Cause) {
+	for _, cause := range causes[:min(len(causes), mostCauses)] {
+		c.headf(prefix+cause.Weight.String(), "%s  %s", cause.Title(), cause.Rule)
+		for _, line := range cause.lines(r) {
+			c.linef("%s", line)
 		}
-		if i == mostCauses {
-			c.linef("... and %d more; --report html:FILE shows them all", len(causes)-i)
-			fmt.Fprintln(c)
-			break
-		}
-		c.headf(cause.Label(), "%s  %s", cause.Title(), cause.Rule)
-		fmt.Fprint(c, cause.Describe())
-		if rerun := cause.Rerun(c.report); rerun != "" {
-			c.linef("  rerun  %s", rerun)
-		}
-		if others := cause.Others(); others != nil {
-			c.linef("  also   in %s: %s", core.Count(len(others), "more case"), some(others, 3))
-		}
-		fmt.Fprintln(c)
+		c.linef("")
 	}
+	if len(causes) > mostCauses {
+		c.linef("... and %s; --report html:FILE shows them all", rest(causes[mostCauses:]))
+		c.linef("")
+	}
+}
+
+// rest sums up the causes that there is no room for.
+func rest(causes []*Cause) string {
+	var g grouper
+	for _, cause := range causes {
+		g.add(cause.Rule, "")
+	}
+	rules := make([]string, len(g.groups))
+	for i, group := range g.groups {
+		rules[i] = fmt.Sprintf("%d of %s", len(group.Names), group.Reason)
+	}
+	return fmt.Sprintf("%d more (%s)", len(causes), some(rules, mostLines))
 }
 
 func (c console) groups(label string, groups []*Group) {
-	for i, group := range groups {
-		if i == mostGroups {
-			c.linef("... and %d more reasons; --report html:FILE shows them all", len(groups)-i)
-			break
-		}
+	for _, group := range groups[:min(len(groups), mostGroups)] {
 		c.headf(label, "%s", group.Title())
 		c.linef("  %s", group.Reason)
 	}
+	if len(groups) > mostGroups {
+		c.linef("... and %d more, for other reasons; --report html:FILE shows them all", members(groups[mostGroups:]))
+	}
 	if groups != nil {
-		fmt.Fprintln(c)
+		c.linef("")
 	}
 }
 
-func (c console) remarks() {
-	r, flakes := c.report, c.report.Flakes()
-	for _, flake := range flakes {
-		c.headf("FLAKY", "%s  %v", flake.Title(), flake.Flaky)
+func (c console) remark(remark Remark) {
+	for _, line := range shortened(remark.Lines, mostLines) {
+		c.headf(remark.Label, "%s", line)
 	}
-	for _, left := range r.Leftovers {
-		c.headf("LEFTOVER", "%s (%s)  %s", left.Case, left.Surface, left.What)
+	c.linef("")
+}
+
+// table pads by hand, since a tabwriter would count the bytes of a colour.
+func (c console) table(rows table) {
+	width := func(cell string) int { return utf8.RuneCountInString(Line(cell)) }
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], width(cell))
+		}
 	}
-	for _, w := range r.Waivers {
-		c.headf("WAIVED", "%s at %s: %s", w.Rule, w.Where, w.Reason)
-	}
-	for _, note := range r.Notes {
-		c.headf("NOTE", "%s", note)
-	}
-	if len(flakes)+len(r.Leftovers)+len(r.Waivers)+len(r.Notes) > 0 {
-		fmt.Fprintln(c)
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			line.WriteString(c.paint(cell) + strings.Repeat(" ", widths[i]-width(cell)+2))
+		}
+		fmt.Fprintln(c, strings.TrimRight(line.String(), " "))
 	}
 }
 
-func (c console) coverage() {
+// matrix shows the codes that are broken on any surface, and how the others fare.
+func (c console) matrix(r *Report) {
+	broken := slices.DeleteFunc(r.Coverage.Codes.Matrix(r.Surfaces()), func(m MatrixRow) bool { return !m.Has(Broken) })
+	if len(broken) == 0 {
+		return
+	}
+	c.table(matrixTable("code", r.Surfaces(), broken[:min(len(broken), mostLines)], func(s State) string { return string(s) }))
+	if len(broken) > mostLines {
+		c.linef("... and %d more broken codes", len(broken)-mostLines)
+	}
+	c.linef("")
+}
+
+func (c console) coverage(r *Report) {
 	heading := "coverage"
-	for _, part := range c.report.Coverage.Parts() {
+	for _, part := range r.Coverage.Parts() {
 		if part.Total() == 0 {
 			continue
 		}
 		line := fmt.Sprintf("%-9s %s %s", heading, part.Name, part.Ratio())
-		if len(c.report.Run.Targets) > 1 {
-			line += " (" + c.report.bySurface(part) + ")"
+		if len(r.Run.Targets) > 1 {
+			line += " (" + part.bySurface(r.Surfaces()) + ")"
 		}
-		if len(part.Missing) > 0 {
-			line += "; missing " + some(part.Missing, mostNames)
+		if len(part.Missing) > 0 && !r.Run.Filtered && r.Run.Shard.Count <= 1 { // a part of a run is meant to miss things
+			line += "; missing " + some(part.Missing, 2*mostNames)
 		}
 		c.linef("%s", line)
 		heading = ""
 	}
-}
-
-// Surfaces returns the surfaces that were tested, in order.
-func (r *Report) Surfaces() []core.Surface {
-	var tested []core.Surface
-	for _, surface := range core.Surfaces() {
-		if _, ok := r.Run.Targets[surface]; ok {
-			tested = append(tested, surface)
-		}
-	}
-	return tested
-}
-
-func (r *Report) bySurface(part Part) string {
-	var counts []string
-	for _, surface := range r.Surfaces() {
-		counts = append(counts, fmt.Sprintf("%s %d", surface, len(part.Surfaces[surface])))
-	}
-	return strings.Join(counts, ", ")
-}
-
-// Summary counts the cases by how they ended.
-func (r *Report) Summary() string {
-	counts := r.Count()
-	words := []string{fmt.Sprintf("%d passed", counts[Pass])}
-	add := func(n int, word string) {
-		if n > 0 {
-			words = append(words, fmt.Sprintf("%d %s", n, word))
-		}
-	}
-	add(counts[Fail], "failed")
-	add(counts[Known], "known")
-	add(counts[Error], "not judged")
-	add(counts[Skip], "skipped")
-	return strings.Join(words, ", ")
 }

@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/conform/conform/internal/core"
 )
@@ -48,6 +49,17 @@ func (c *Covered) Percent() float64 {
 
 // Ratio returns "seen/total".
 func (c *Covered) Ratio() string { return fmt.Sprintf("%d/%d", len(c.Seen), c.Total()) }
+
+// On returns how many of those that count were seen on one surface.
+func (c *Covered) On(surface core.Surface) int { return len(sift(c.Surfaces[surface], c.Seen, true)) }
+
+func (c *Covered) bySurface(surfaces []core.Surface) string {
+	counts := make([]string, len(surfaces))
+	for i, surface := range surfaces {
+		counts[i] = fmt.Sprintf("%s %d", surface, c.On(surface))
+	}
+	return strings.Join(counts, ", ")
+}
 
 // Add joins another coverage to this one, with a prefix on each of its names.
 func (c *Covered) Add(other *Covered, prefix string) {

@@ -1,16 +1,19 @@
 package reports
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/conform/conform/internal/core"
-	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/source"
 )
 
@@ -37,7 +40,7 @@ func WriteJSON(w io.Writer, r *Report) error {
 func Read(name string) (*Report, error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, unreadable(name, err)
 	}
 	defer f.Close()
 	return ReadFrom(source.Decoded(f), name)
@@ -45,18 +48,62 @@ func Read(name string) (*Report, error) {
 
 // ReadFrom reads a stored report from a stream.
 func ReadFrom(text io.Reader, name string) (*Report, error) {
-	var r Report
-	err := json.UnmarshalRead(text, &r)
-	if _, syntax := errors.AsType[*jsontext.SyntacticError](err); syntax {
-		err = jsonv.Explain(err)
-	}
-	switch {
-	case r.Format > Format:
+	type plain Case
+	slim := json.UnmarshalFromFunc(func(in *jsontext.Decoder, c *Case) error {
+		err := json.UnmarshalDecode(in, (*plain)(c))
+		if d := c.More(); d.Reason+d.Where+d.Rerun == "" && d.Flaky == nil && len(d.Exchanges) == 0 {
+			c.Detail = nil
+		}
+		return err
+	})
+	r := &Report{File: name}
+	// The decoder reads as much as its buffer holds, which is little for short values.
+	err := json.UnmarshalRead(bufio.NewReaderSize(text, 64<<10), r, json.WithUnmarshalers(slim))
+	if r.Format > Format {
 		return nil, core.Mistakef(core.Pos{}, "%s has report format %d", name, r.Format).Hintf("this conform reads up to format %d; upgrade it", Format)
-	case err != nil:
-		return nil, fmt.Errorf("%s is not a JSON report of conform: %w", name, err)
-	case r.Format < 1 || r.Verdict != Pass && r.Verdict != Fail && r.Verdict != Error:
-		return nil, core.Mistakef(core.Pos{}, "%s is not a JSON report of conform", name).Hintf("write one with --report json:FILE")
 	}
-	return &r, nil
+	if _, failed := errors.AsType[*fs.PathError](err); failed {
+		return nil, unreadable(name, err)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return nil, core.Mistakef(core.Pos{}, "%s is empty or cut short", name).Hintf("the job that wrote or copied it may not have finished")
+	}
+	if flaw := r.flaw(err); flaw != "" {
+		return nil, core.Mistakef(core.Pos{}, "%s is not a JSON report of conform: %s", name, flaw).Hintf("write one with --report json:FILE")
+	}
+	return r, nil
+}
+
+func unreadable(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", name, err)
+}
+
+// mostShards bounds the list of the missing ones.
+const mostShards = 1 << 20
+
+// flaw says why what was decoded, with this error, is no report.
+func (r *Report) flaw(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("at byte %d, %v", syntax.ByteOffset, syntax.Err)
+	}
+	if meaning, ok := errors.AsType[*json.SemanticError](err); ok {
+		return cmp.Or(string(meaning.JSONPointer), "the whole") + " has the wrong type"
+	}
+	switch shard := r.Run.Shard; {
+	case err != nil:
+		return err.Error()
+	case r.Format < 1 || r.Cases == nil || !slices.Contains([]Outcome{Pass, Fail, Error}, r.Verdict):
+		return "it lacks a format, a verdict or cases"
+	case shard != Shard{} && (shard.Index < 1 || shard.Index > shard.Count || shard.Count > mostShards):
+		return fmt.Sprintf("there is no shard %d/%d", shard.Index, shard.Count)
+	}
+	for i := range r.Cases {
+		if c := &r.Cases[i]; !slices.Contains(outcomes(), c.Outcome) || !slices.Contains(core.Surfaces(), c.Surface) {
+			return fmt.Sprintf("/cases/%d has no known outcome or surface", i)
+		}
+	}
+	return ""
 }

@@ -27,7 +27,11 @@ func (r *Report) Add(other *Report, prefix string) {
 
 	r.Cases = append(r.Cases, other.Cases...)
 	r.Leftovers = append(r.Leftovers, other.Leftovers...)
-	r.Findings = appendNew(r.Findings, other.Findings)
+	for _, f := range other.Findings { // each part of a run finds these anew, as when it logs in
+		if !slices.ContainsFunc(r.Findings, func(known Finding) bool { return known.Rule == f.Rule && known.Want == f.Want }) {
+			r.Findings = append(r.Findings, f)
+		}
+	}
 	r.Notes = appendNew(r.Notes, other.Notes)
 	r.Baseline = appendNew(r.Baseline, other.Baseline)
 	left := slices.Clone(other.LeftOut)

@@ -4,6 +4,9 @@
 package reports
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/conform/conform/internal/contract"
@@ -25,6 +28,16 @@ const (
 	Skip  Outcome = "skip"
 	Error Outcome = "error"
 )
+
+func outcomes() []Outcome { return []Outcome{Pass, Fail, Known, Error, Skip} }
+
+// Word returns what is said of the cases with this outcome.
+func (o Outcome) Word() string {
+	return map[Outcome]string{Pass: "passed", Fail: "failed", Known: "known", Error: "not judged", Skip: "skipped"}[o]
+}
+
+// Label returns the outcome as a heading.
+func (o Outcome) Label() string { return strings.ToUpper(string(o)) }
 
 // A Report is the result of a run.
 type Report struct {
@@ -50,6 +63,9 @@ type Report struct {
 	// Baseline holds the entries that concern this run.
 	Baseline []Entry      `json:"baseline,omitempty"`
 	Tally    *rules.Tally `json:"tally,omitempty"`
+
+	File    string  `json:"-"` // that it was read from
+	History []Night `json:"-"` // earlier runs of the same thing, oldest first
 }
 
 // Inputs are the digests of what was tested against; one is empty if there was none.
@@ -192,4 +208,25 @@ func (r *Report) Count() map[Outcome]int {
 		counts[r.Cases[i].Outcome]++
 	}
 	return counts
+}
+
+// Summary counts the cases by how they ended.
+func (r *Report) Summary() string { return summary(r.Count()) }
+
+func summary(counts map[Outcome]int) string {
+	var words []string
+	for _, outcome := range outcomes() {
+		if counts[outcome] > 0 || outcome == Pass {
+			words = append(words, fmt.Sprintf("%d %s", counts[outcome], outcome.Word()))
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// Surfaces returns the surfaces that were tested, in order.
+func (r *Report) Surfaces() []core.Surface {
+	return slices.DeleteFunc(core.Surfaces(), func(surface core.Surface) bool {
+		_, tested := r.Run.Targets[surface]
+		return !tested
+	})
 }

@@ -32,6 +32,28 @@ func Plain(text string) string {
 	return out.String()
 }
 
+// Line is Plain for a line of a console. CI runners read commands from their
+// jobs' output: GitHub's at a "::" that starts a line and at a "##[" anywhere,
+// Azure's at "##vso[" and TeamCity's at "##teamcity[". No line holds one.
+func Line(text string) string {
+	text = Plain(text)
+	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); strings.HasPrefix(rest, "::") {
+		text = text[:len(text)-len(rest)] + `\x3a` + rest[1:]
+	}
+	var out strings.Builder
+	for {
+		at := strings.Index(text, "##")
+		if at < 0 {
+			return out.String() + text
+		}
+		out.WriteString(text[:at+1])
+		if text = text[at+1:]; strings.HasPrefix(strings.TrimLeftFunc(text[1:], unicode.IsLetter), "[") {
+			out.WriteString(`\x23`)
+			text = text[1:]
+		}
+	}
+}
+
 // plainLines is Plain for text that keeps its line breaks.
 func plainLines(text string) string {
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
@@ -49,31 +71,53 @@ func some(names []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
-// Describe returns a finding as the lines that follow its heading.
-func (f *Finding) Describe() string {
-	var out strings.Builder
-	line := func(label, text string) {
-		if text != "" {
-			fmt.Fprintf(&out, "  %-7s%s\n", label, Plain(text))
-		}
+// shortened returns the first few of many lines, and one that counts the rest.
+func shortened(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
 	}
-	if f.Where != "" {
-		fmt.Fprintf(&out, "  %s\n", Plain(strings.TrimSpace(f.Where+"  "+f.Promise)))
-	}
-	line("want", f.Want)
-	line("got", f.Got)
-	if f.Step > 0 && f.Request != "" {
-		line("from", fmt.Sprintf("step %d: %s", f.Step, f.Request))
-	} else {
-		line("from", f.Request)
-	}
-	if strings.Contains(f.Command, "curl -") {
-		line("curl", f.Command)
-	} else if f.Command != f.Request {
-		line("shell", f.Command)
-	}
-	return out.String()
+	return append(lines[:most:most], fmt.Sprintf("... and %d more", len(lines)-most))
 }
+
+func labelled(lines []string, label, text string) []string {
+	if text == "" {
+		return lines
+	}
+	return append(lines, fmt.Sprintf("  %-7s%s", label, Plain(text)))
+}
+
+// lines returns what follows a finding's heading.
+func (f *Finding) lines() []string {
+	var lines []string
+	if f.Where != "" { // the promise was aligned with its neighbours, which are not here
+		lines = append(lines, "  "+Plain(strings.TrimSpace(f.Where+"  "+strings.Join(strings.Fields(f.Promise), " "))))
+	}
+	lines = labelled(labelled(lines, "want", f.Want), "got", f.Got)
+	if f.Step > 0 && f.Request != "" {
+		lines = labelled(lines, "from", fmt.Sprintf("step %d: %s", f.Step, f.Request))
+	} else {
+		lines = labelled(lines, "from", f.Request)
+	}
+	if f.Command != f.Request {
+		lines = labelled(lines, f.commandLabel(), f.Command)
+	}
+	return lines
+}
+
+func (f *Finding) commandLabel() string {
+	if strings.Contains(f.Command, "curl -") {
+		return "curl"
+	}
+	return "shell"
+}
+
+// lines returns what follows a cause's heading.
+func (c *Cause) lines(r *Report) []string {
+	return labelled(labelled(c.Finding.lines(), "rerun", c.Rerun(r)), "also", c.Also())
+}
+
+// Describe returns a finding as the lines that follow its heading.
+func (f *Finding) Describe() string { return strings.Join(append(f.lines(), ""), "\n") }
 
 // Describe returns why a case did not simply pass, for a person.
 func (c *Case) Describe() string {

@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/rules"
@@ -28,7 +29,7 @@ func (r *Report) Conclude() {
 	counts := r.Count()
 	unjudged := r.unjudged(counts)
 	r.Reasons = append(failed, unjudged...)
-	broken := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Fails(r.Run.Strict) && !f.Known })
+	broken := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight(r.Run.Strict) == Fails })
 	switch {
 	case counts[Fail] > 0 || broken || failed != nil:
 		r.Verdict = Fail
@@ -40,13 +41,13 @@ func (r *Report) Conclude() {
 }
 
 func (r *Report) judgeRun() {
+	if r.Tally == nil {
+		return
+	}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f Finding) bool {
 		rule := rules.Find(f.Rule)
 		return rule != nil && rule.Run != nil
 	})
-	if r.Tally == nil {
-		return
-	}
 	for _, f := range r.Tally.Judge() {
 		if level, set := r.Run.Rules[f.Rule]; set {
 			f.Level = level
@@ -73,7 +74,11 @@ func (r *Report) unjudged(counts map[Outcome]int) []string {
 	}
 	var reasons []string
 	if r.Run.Missing != nil {
-		reasons = append(reasons, fmt.Sprintf("missing shards: %v", r.Run.Missing))
+		missing := make([]string, len(r.Run.Missing))
+		for i, index := range r.Run.Missing {
+			missing[i] = "shard " + strconv.Itoa(index)
+		}
+		reasons = append(reasons, "the run is incomplete: missing "+some(missing, mostLines))
 	}
 	// A part of a run may rightly hold no case at all, or only negative ones.
 	sharded := r.Run.Shard.Count > 1
@@ -89,13 +94,20 @@ func (r *Report) unjudged(counts map[Outcome]int) []string {
 
 // ExitCode returns the exit code of a concluded run.
 func (r *Report) ExitCode() int {
-	switch {
-	case r.Run.Interrupted:
+	if r.Run.Interrupted {
 		return ExitInterrupted
-	case r.Verdict == Fail:
-		return ExitFailed
-	case r.Verdict == Pass:
-		return ExitConforms
 	}
-	return ExitUnjudged
+	return r.Verdict.ExitCode()
+}
+
+// ExitCode returns the exit code of a verdict.
+func (o Outcome) ExitCode() int {
+	switch o {
+	case Fail:
+		return ExitFailed
+	case Pass:
+		return ExitConforms
+	default:
+		return ExitUnjudged
+	}
 }

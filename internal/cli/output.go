@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -21,8 +23,9 @@ type writer func(io.Writer, ...*reports.Report) error
 
 func formats() map[string]writer {
 	return map[string]writer{
-		"json":  func(w io.Writer, runs ...*reports.Report) error { return reports.WriteJSON(w, runs[0]) },
-		"junit": reports.WriteJUnit,
+		"json":     func(w io.Writer, runs ...*reports.Report) error { return reports.WriteJSON(w, runs[0]) },
+		"junit":    reports.WriteJUnit,
+		"markdown": reports.WriteMarkdown,
 	}
 }
 
@@ -59,25 +62,37 @@ func sameFile(a, b string) bool {
 	return b != "" && filepath.Clean(a) == filepath.Clean(b)
 }
 
-// publish prints concluded runs, writes their reports, and sets the exit code.
-func (a *app) publish(outputs []output, runs ...*reports.Report) {
-	console := a.stdout
-	if slices.ContainsFunc(outputs, func(o output) bool { return o.path == standardOutput }) {
-		console = a.stderr
+// publish prints a concluded run, writes its reports, and sets the exit code.
+func (a *app) publish(outputs []output, report *reports.Report) {
+	a.show(outputs, report)
+	a.worsen(report.ExitCode())
+}
+
+// show prints concluded runs, and writes their reports.
+func (a *app) show(outputs []output, runs ...*reports.Report) {
+	console := a.write(outputs, func(w io.Writer, format string) error { return formats()[format](w, runs...) })
+	if len(runs) == 1 {
+		a.failOutput("the summary", reports.WriteConsole(console, runs[0], coloured(console)))
+	} else {
+		a.failOutput("the summary", reports.WriteComparison(console, runs, coloured(console)))
 	}
-	// Files come first: a reader that closes the console's pipe must not cost them.
+}
+
+// write fills each output, and returns the stream that is left for a person. Files
+// come first: a reader that closes the console's pipe must not cost them.
+func (a *app) write(outputs []output, render func(w io.Writer, format string) error) *os.File {
+	console := a.stdout
 	for _, o := range outputs {
-		fill := func(w io.Writer) error { return formats()[o.format](w, runs...) }
-		if o.path == standardOutput {
-			a.failOutput("the "+o.format+" report", fill(a.stdout))
-		} else {
-			a.failOutput("the "+o.format+" report", atomicfile.Write(o.path, fill))
+		if o.path != standardOutput {
+			a.failOutput("the "+o.format+" report", atomicfile.Write(o.path, func(w io.Writer) error { return render(w, o.format) }))
 		}
 	}
-	for _, report := range runs {
-		a.failOutput("the summary", reports.WriteConsole(console, report, coloured(console)))
-		a.worsen(report.ExitCode())
+	if i := slices.IndexFunc(outputs, func(o output) bool { return o.path == standardOutput }); i >= 0 {
+		out := bufio.NewWriter(a.stdout)
+		a.failOutput("the "+outputs[i].format+" report", cmp.Or(render(out, outputs[i].format), out.Flush()))
+		console = a.stderr
 	}
+	return console
 }
 
 // failOutput reports an output that could not be written, if err says so.
