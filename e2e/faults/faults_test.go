@@ -52,7 +52,7 @@ func load(ctx context.Context, project demo.Project, url, fault string) *plan.Pl
 func failing(report *reports.Report) []string {
 	var ids []string
 	for _, cause := range report.Causes() {
-		if cause.Fails && !slices.Contains(ids, cause.Rule) {
+		if cause.Weight == reports.Fails && !slices.Contains(ids, cause.Rule) {
 			ids = append(ids, cause.Rule)
 		}
 	}

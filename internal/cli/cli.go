@@ -72,6 +72,8 @@ func (a *app) root() *cobra.Command {
 		a.demoCommand(),
 		a.initCommand(),
 		a.auditCommand(),
+		a.reportCommand(),
+		a.diffCommand(),
 		a.certifyCommand(),
 		a.verifyCommand(),
 		a.keygenCommand(),
@@ -102,5 +104,5 @@ func (a *app) sayf(format string, args ...any) {
 	if a.hide != nil {
 		line = a.hide(line)
 	}
-	fmt.Fprintln(a.stderr, reports.Plain(line))
+	fmt.Fprintln(a.stderr, reports.Line(line))
 }

@@ -75,7 +75,7 @@ func (a *app) list(plans ...*plan.Plan) error {
 	out, whole, count := bufio.NewWriter(a.stdout), &reports.Report{}, 0
 	for _, p := range plans {
 		for _, c := range p.Cases {
-			fmt.Fprintf(out, "%s (%s)\n", reports.Plain(c.Name), c.Surface)
+			fmt.Fprintf(out, "%s (%s)\n", reports.Line(c.Name), c.Surface)
 		}
 		whole.LeftOut, count = append(whole.LeftOut, p.LeftOut...), count+len(p.Cases)
 	}
