@@ -39,12 +39,15 @@ func (t *translator) discriminate(n *source.Node, out object, at place) {
 		return
 	}
 	if n == t.current.node && t.current.inherited {
-		delete(out, keyword)
+		t.drop(keyword, out, at)
 		return
 	}
 	var branches, allTags []any
-	add := func(branch object) {
-		t.current.origins[at.pointer+"/anyOf/"+strconv.Itoa(len(branches))] = n
+	add := func(branch object, variant *source.Node) {
+		at := at.beside("anyOf").beside(strconv.Itoa(len(branches)))
+		if t.current.origins[at.pointer] = n; variant != n {
+			t.refer(branch, at, variant)
+		}
 		branches = append(branches, branch)
 	}
 	family := t.family(n)
@@ -54,22 +57,46 @@ func (t *translator) discriminate(n *source.Node, out object, at place) {
 	if len(allTags) == 0 || keyword == "oneOf" && out["anyOf"] != nil {
 		return
 	}
+	t.drop(keyword, out, at)
 	untagged := object{"properties": object{property: object{"not": object{"enum": allTags}}}}
 	for _, v := range family {
 		branch := object{"properties": untagged["properties"]}
 		if len(v.tags) > 0 {
 			branch = object{"required": []any{property}, "properties": object{property: object{"enum": v.tags}}}
 		}
-		if v.schema != n {
-			branch["$ref"] = t.urlOf(v.schema, at.hidden)
-		}
-		add(branch)
+		add(branch, v.schema)
 	}
 	if keyword == "" { // a parent allows subtypes that the document does not list
-		add(untagged)
+		add(untagged, n)
 	}
-	delete(out, keyword)
 	out["anyOf"] = branches
+}
+
+// drop takes a keyword out of a translation, with the references below it.
+func (t *translator) drop(keyword string, out object, at place) {
+	if out[keyword] != nil {
+		delete(out, keyword)
+		below := at.beside(keyword).pointer + "/"
+		t.links = slices.DeleteFunc(t.links, func(l link) bool { return strings.HasPrefix(l.pointer, below) })
+	}
+}
+
+// heirsOf returns the named schemas that extend n.
+func (c *Compiler) heirsOf(n *source.Node) []*source.Node {
+	if c.heirs == nil {
+		c.heirs = map[*source.Node][]*source.Node{}
+		for _, named := range c.refs.Named().Members() {
+			if named.Get("allOf") == nil {
+				continue
+			}
+			for _, parent := range c.conjuncts(named, nil)[1:] {
+				if parent.Get("discriminator") != nil {
+					c.heirs[parent] = append(c.heirs[parent], named)
+				}
+			}
+		}
+	}
+	return c.heirs[n]
 }
 
 // family returns the variants of a schema with a discriminator: the members of
@@ -101,10 +128,8 @@ func (c *Compiler) family(n *source.Node) []variant {
 		}
 	}
 	if len(members) == 0 {
-		for name, named := range c.refs.Named().Members() {
-			if named != n && named.Get("allOf") != nil && slices.Contains(c.conjuncts(named, nil), n) {
-				add(named, cmp.Or(named.Get("x-ms-discriminator-value").Text(), named.Get("x-discriminator-value").Text(), name))
-			}
+		for _, heir := range c.heirsOf(n) {
+			add(heir, cmp.Or(heir.Get("x-ms-discriminator-value").Text(), heir.Get("x-discriminator-value").Text(), heir.Key()))
 		}
 	}
 	if fallback := c.mapped(n, n.Get("discriminator").Get("defaultMapping")); fallback != nil {
@@ -153,9 +178,15 @@ func (t *translator) inherits(target *source.Node, at place) bool {
 	if discriminatorProperty(target) == "" || !onlyAllOf(at.pointer) {
 		return false
 	}
-	return slices.ContainsFunc(t.family(target), func(v variant) bool {
-		return v.schema != target && slices.Contains(t.conjuncts(v.schema, nil), t.current.node)
-	})
+	if t.lineages[target] == nil {
+		t.lineages[target] = map[*source.Node]bool{}
+		for _, v := range t.family(target) {
+			for _, part := range t.conjuncts(v.schema, nil) {
+				t.lineages[target][part] = t.lineages[target][part] || v.schema != target
+			}
+		}
+	}
+	return t.lineages[target][t.current.node]
 }
 
 func onlyAllOf(pointer string) bool {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -62,7 +63,16 @@ func (c *Compiler) origin(location string) *source.Node {
 }
 
 func leaves(f *failure, found []*failure) []*failure {
-	switch f.ErrorKind.(type) {
+	switch k := f.ErrorKind.(type) {
+	case *kind.Format:
+		if item, ok := errors.AsType[*badItem](k.Err); ok {
+			for _, leaf := range leaves(item.failure, nil) {
+				moved := *leaf
+				moved.InstanceLocation = slices.Concat(f.InstanceLocation, []string{strconv.Itoa(item.index)}, leaf.InstanceLocation)
+				found = append(found, &moved)
+			}
+			return found
+		}
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range f.Causes {
 			found = leaves(cause, found)
@@ -85,7 +95,9 @@ func nearestBranch(f *failure) []*failure {
 	for _, branch := range f.Causes {
 		found := leaves(branch, nil)
 		another := slices.ContainsFunc(found, func(leaf *failure) bool {
-			switch leaf.ErrorKind.(type) {
+			switch k := leaf.ErrorKind.(type) {
+			case *kind.Format:
+				return errors.Is(k.Err, errOtherTag)
 			case *kind.Type:
 				return len(leaf.InstanceLocation) == depth
 			case *kind.Const, *kind.Enum, *kind.Not:

@@ -37,8 +37,9 @@ var keywords = map[string]shape{
 
 	"$ref": special, "$dynamicRef": special, "type": special, "required": special, "pattern": special,
 	"enum": special, "exclusiveMinimum": special, "exclusiveMaximum": special, "dependencies": special,
+	"dependentRequired": special,
 
-	"const": verbatim, "dependentRequired": verbatim, "uniqueItems": flag, "format": text,
+	"const": verbatim, "uniqueItems": flag, "format": text,
 
 	"minimum": number, "maximum": number, "multipleOf": number, "minLength": number, "maxLength": number,
 	"minItems": number, "maxItems": number, "minContains": number, "maxContains": number,

@@ -6,7 +6,6 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -27,69 +26,30 @@ const (
 
 // A Compiler compiles the schemas of one spec. It is safe for concurrent use.
 type Compiler struct {
-	refs   *refs.Index
-	legacy bool // Swagger 2 or OpenAPI 3.0
+	refs    *refs.Index
+	legacy  bool // Swagger 2 or OpenAPI 3.0
+	formats []*jsonschema.Format
 
 	mu       sync.Mutex
-	library  *jsonschema.Compiler
 	units    map[unitKey]*unit
 	byURL    map[string]*unit
 	families map[*source.Node][]variant
-}
-
-// A unit is one schema that something refers to, as a resource of its own. So
-// a flaw spoils only the schemas that lead to it, and the rest of a large
-// document is never looked at.
-type unit struct {
-	unitKey
-	url     string
-	origins map[string]*source.Node // by JSON pointer into the translation
-}
-
-type unitKey struct {
-	node      *source.Node
-	direction Direction
-	hidden    string // properties that the referring schema hides, joined by NUL
-	inherited bool   // reached from a subtype, so the discriminator has done its work
+	heirs    map[*source.Node][]*source.Node
+	lineages map[*source.Node]map[*source.Node]bool // all that a parent's variants take in
+	patterns map[string]*Pattern
+	dynamic  bool // some unit has a $dynamicRef
 }
 
 // NewCompiler returns a compiler whose references resolve through index.
 func NewCompiler(index *refs.Index, legacy bool) *Compiler {
-	c := &Compiler{
-		refs: index, legacy: legacy,
-		library:  jsonschema.NewCompiler(),
+	return &Compiler{
+		refs: index, legacy: legacy, formats: formats(),
 		units:    map[unitKey]*unit{},
 		byURL:    map[string]*unit{},
 		families: map[*source.Node][]variant{},
+		lineages: map[*source.Node]map[*source.Node]bool{},
+		patterns: map[string]*Pattern{},
 	}
-	c.library.DefaultDraft(jsonschema.Draft2020)
-	c.library.AssertFormat()
-	c.library.UseLoader(loader{c})
-	c.library.UseRegexpEngine(func(text string) (jsonschema.Regexp, error) { return ParsePattern(text) })
-	for _, format := range formats() {
-		c.library.RegisterFormat(format)
-	}
-	return c
-}
-
-func (c *Compiler) unit(key unitKey) *unit {
-	u := c.units[key]
-	if u == nil {
-		u = &unit{unitKey: key, url: "unit:///" + strconv.Itoa(len(c.units))}
-		c.units[key], c.byURL[u.url] = u, u
-	}
-	return u
-}
-
-// A loader hands units to the library in place of its own file loader.
-type loader struct{ *Compiler }
-
-func (l loader) Load(url string) (any, error) {
-	u := l.byURL[url]
-	if u == nil {
-		return nil, fmt.Errorf("no schema at %s", url)
-	}
-	return translateUnit(l.Compiler, u)
 }
 
 // A Schema is a lazily compiled schema.
@@ -107,13 +67,11 @@ func (c *Compiler) Schema(n *source.Node, direction Direction) *Schema {
 	return &Schema{compiler: c, node: n, compile: sync.OnceValues(func() (*jsonschema.Schema, error) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		compiled, err := c.library.Compile(c.unit(unitKey{node: n, direction: direction}).url)
-		if failed, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-			return nil, failed.Err
-		} else if err != nil {
-			return nil, core.Mistakef(n.Pos(), "bad schema: %v", err)
+		u := c.unit(unitKey{node: n, direction: direction})
+		if c.settle(u); u.flaw != nil {
+			return nil, u.flaw
 		}
-		return compiled, nil
+		return u.compiled, nil
 	})}
 }
 

@@ -1,13 +1,11 @@
 package schema
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/conform/conform/internal/core"
-	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/source"
 )
@@ -19,6 +17,8 @@ type object = map[string]any
 type translator struct {
 	*Compiler
 	current *unit
+	links   []link
+	regexps map[string]*Pattern
 	flaw    error
 }
 
@@ -26,13 +26,14 @@ type translator struct {
 type place struct {
 	pointer string
 	hidden  []string // properties that schemas of the same value have hidden
+	part    bool     // it judges another value than the schema around it
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 // inside is the place of a schema that judges a part of the value.
 func (p place) inside(token string) place {
-	return place{pointer: p.pointer + "/" + pointerEscapes.Replace(token)}
+	return place{pointer: p.pointer + "/" + pointerEscapes.Replace(token), part: true}
 }
 
 // beside is the place of a schema that judges the same value.
@@ -40,27 +41,27 @@ func (p place) beside(token string) place {
 	return place{pointer: p.inside(token).pointer, hidden: p.hidden}
 }
 
-func translateUnit(c *Compiler, u *unit) (any, error) {
-	t := &translator{Compiler: c, current: u}
-	u.origins = map[string]*source.Node{}
-	var root place
+// root translates the whole unit.
+func (t *translator) root() any {
+	u := t.current
+	var at place
 	if u.hidden != "" {
-		root.hidden = strings.Split(u.hidden, "\x00")
+		at.hidden = strings.Split(u.hidden, "\x00")
 	}
-	translated := t.schema(u.node, root)
+	translated := t.schema(u.node, at)
 	// Each unit offers the dynamic anchors of the resource that it was cut from,
 	// so that the dynamic scope is what it would have been in one piece.
 	if out, ok := translated.(object); ok {
 		anchors := object{}
-		for _, anchored := range c.refs.DynamicAnchors(u.node) {
+		for _, anchored := range t.refs.DynamicAnchors(u.node) {
 			name := anchored.Get("$dynamicAnchor").Text()
-			anchors[name] = object{"$dynamicAnchor": name, "$ref": t.urlOf(anchored, nil)}
+			anchors[name] = t.refer(object{"$dynamicAnchor": name}, at.inside("$defs").inside(name), anchored)
 		}
 		if len(anchors) > 0 {
 			out["$defs"] = anchors
 		}
 	}
-	return translated, t.flaw
+	return translated
 }
 
 func (t *translator) failf(n *source.Node, format string, args ...any) {
@@ -73,14 +74,6 @@ func (t *translator) fail(err error) {
 	}
 }
 
-func (t *translator) urlOf(n *source.Node, hidden []string) string {
-	return t.unit(unitKey{
-		node:      n,
-		direction: t.current.direction,
-		hidden:    strings.Join(hidden, "\x00"),
-	}).url
-}
-
 func (t *translator) schema(n *source.Node, at place) any {
 	t.current.origins[at.pointer] = n
 	switch {
@@ -91,8 +84,9 @@ func (t *translator) schema(n *source.Node, at place) any {
 	case n.Kind() != source.Map:
 		t.failf(n, "a schema must be a map, not %v", n.Kind())
 		return true
-	case n != t.current.node && !t.legacy && n.Get("$id") != nil:
-		return object{"$ref": t.urlOf(n, at.hidden)}
+	case n == t.current.node:
+	case !t.legacy && n.Get("$id") != nil, at.part && len(t.current.origins) > largestUnit && hasParts(n):
+		return t.refer(object{}, at, n)
 	}
 	at.hidden = t.hiddenProperties(n, at.hidden)
 	if !t.nullable(n) {
@@ -103,13 +97,15 @@ func (t *translator) schema(n *source.Node, at place) any {
 	return object{"if": object{"type": "null"}, "else": t.keywords(n, at)}
 }
 
+func hasParts(n *source.Node) bool { return n.Get("properties") != nil || n.Get("items") != nil }
+
 // nullable takes an author's "nullable" at its word, also beside $ref, allOf
 // or enum, where the letter of OpenAPI 3.0.3 would leave it without effect.
 func (t *translator) nullable(n *source.Node) bool {
 	says := func(n *source.Node) bool { return n.Get("nullable").True() || n.Get("x-nullable").True() }
-	return t.legacy && (says(n) || slices.ContainsFunc(n.Get("allOf").Kids(), func(member *source.Node) bool {
+	return (says(n) || slices.ContainsFunc(n.Get("allOf").Kids(), func(member *source.Node) bool {
 		return says(member) && member.Get("type") == nil
-	}))
+	})) && (t.legacy || t.refs.IsInline(n))
 }
 
 func (t *translator) keywords(n *source.Node, at place) object {
@@ -203,7 +199,7 @@ func (t *translator) schemaMap(members *source.Node, at place, sameValue bool) o
 			out[name] = t.schema(member, at.beside(name))
 		case members.Key() == "properties" && slices.Contains(at.hidden, name):
 			out[name], t.current.origins[at.inside(name).pointer] = false, member
-		case members.Key() == "properties" && strings.HasPrefix(name, "x-") && member.Kind() != source.Map:
+		case members.Key() == "properties" && strings.HasPrefix(name, "x-") && member.Kind() != source.Map && (t.legacy || member.Kind() != source.Bool):
 			// an extension that is indented one level too deep
 		default:
 			if members.Key() == "patternProperties" {
@@ -224,13 +220,7 @@ func (t *translator) special(n, member *source.Node, out object, at place) {
 			out[name] = types
 		}
 	case "required": // "required: true" on a property is a habit from parameters, and says nothing
-		var names []any
-		for _, item := range member.Kids() {
-			if !slices.Contains(at.hidden, item.Text()) && !slices.Contains(names, any(item.Text())) {
-				names = append(names, item.Text())
-			}
-		}
-		if len(names) > 0 {
+		if names := propertyNames(member, at.hidden); member.Kind() == source.List && len(names) > 0 {
 			out[name] = names
 		}
 	case "pattern":
@@ -238,15 +228,31 @@ func (t *translator) special(n, member *source.Node, out object, at place) {
 		out[name] = member.Text()
 	case "enum":
 		out[name] = t.enum(n, member)
-	case "dependencies":
+	case "dependencies", "dependentRequired":
 		dependencies := object{}
 		for property, demand := range member.Members() {
-			if dependencies[property] = demand.Value(); demand.Kind() != source.List {
+			switch {
+			case demand.Kind() == source.List:
+				dependencies[property] = propertyNames(demand, at.hidden)
+			case name == "dependencies":
 				dependencies[property] = t.schema(demand, at.beside(name).beside(property))
+			default:
+				t.failf(demand, "%q takes lists of names", name)
 			}
 		}
 		out[name] = dependencies
 	}
+}
+
+func propertyNames(list *source.Node, hidden []string) []any {
+	names := []any{}
+	seen := map[string]bool{}
+	for _, item := range list.Kids() {
+		if name := item.Text(); !seen[name] && !slices.Contains(hidden, name) {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	return names
 }
 
 func (t *translator) reference(n, ref *source.Node, out object, at place) {
@@ -263,109 +269,33 @@ func (t *translator) reference(n, ref *source.Node, out object, at place) {
 		t.fail(err)
 		return
 	}
+	l := t.link(out, at, target)
+	l.target.inherited = t.inherits(target, at)
+	if l.dynamic = ref.Key() == "$dynamicRef"; l.dynamic {
+		t.dynamic = true
+		if _, anchor, _ := strings.Cut(ref.Text(), "#"); target.Get("$dynamicAnchor").Text() == anchor {
+			l.anchor = anchor
+		}
+	}
+}
+
+// refer makes out, which lands at a place, take in target.
+func (t *translator) refer(out object, at place, target *source.Node) object {
+	t.link(out, at, target)
+	return out
+}
+
+func (t *translator) link(out object, at place, target *source.Node) *link {
+	out["$comment"] = "" // the library would take an empty schema for true, and look no further
 	// Only what the target does not hide by itself calls for a unit of its own.
-	own := t.hiddenProperties(target, nil)
-	hidden := slices.DeleteFunc(slices.Clone(at.hidden), func(name string) bool { return slices.Contains(own, name) })
-	url := t.unit(unitKey{
-		node:      target,
-		direction: t.current.direction,
-		hidden:    strings.Join(hidden, "\x00"),
-		inherited: t.inherits(target, at),
-	}).url
-	if _, anchor, _ := strings.Cut(ref.Text(), "#"); ref.Key() == "$dynamicRef" && anchor != "" && target.Get("$dynamicAnchor").Text() == anchor {
-		url += "#" + anchor
+	var hidden []string
+	if len(at.hidden) > 0 {
+		own := t.hiddenProperties(target, nil)
+		hidden = slices.DeleteFunc(slices.Clone(at.hidden), func(name string) bool { return slices.Contains(own, name) })
 	}
-	out[ref.Key()] = url
-}
-
-func (t *translator) types(member *source.Node) []any {
-	items := member.Kids()
-	if member.Kind() != source.List {
-		items = []*source.Node{member}
-	}
-	var types []any
-	for _, item := range items {
-		name := strings.ToLower(item.Text())
-		if item.Kind() == source.Null { // an unquoted null in a YAML list
-			name = "null"
-		}
-		switch name {
-		case "file", "any":
-			return nil
-		case "null", "boolean", "integer", "number", "string", "array", "object":
-			if !slices.Contains(types, any(name)) {
-				types = append(types, name)
-			}
-		default:
-			t.failf(item, "%s is not a type", jsonv.Brief(item.Value()))
-		}
-	}
-	return types
-}
-
-// enum keeps the text of an unquoted 1.0 or true where only strings can match.
-func (t *translator) enum(n, member *source.Node) []any {
-	if member.Kind() != source.List {
-		t.failf(member, `"enum" must be a list`)
-	}
-	values := []any{}
-	for _, item := range member.Kids() {
-		if scalar := item.Kind() == source.Number || item.Kind() == source.Bool; scalar && n.Get("type").Text() == "string" {
-			values = append(values, item.Text())
-		} else {
-			values = append(values, item.Value())
-		}
-	}
-	return values
-}
-
-func (t *translator) number(member *source.Node) any {
-	value, ok := jsonv.Decode([]byte(member.Text())).Value.(json.Number)
-	rat, name := jsonv.Rat(value), member.Key()
-	counts := !strings.HasSuffix(name, "imum") && name != "multipleOf"
-	switch {
-	case !ok || rat == nil:
-		t.failf(member, "%q must be a number", name)
-	case name == "multipleOf" && rat.Sign() <= 0, counts && (rat.Sign() < 0 || !rat.IsInt()):
-		t.failf(member, "%q cannot be %s", name, value)
-	case counts && !rat.Num().IsInt64():
-		return jsonv.Int(1<<31 - 1) // the library would wrap around
-	}
-	return value
-}
-
-// exclusiveBounds reads both the numeric form and the older boolean one.
-func (t *translator) exclusiveBounds(n *source.Node, out object) {
-	for _, pair := range [...][2]string{{"exclusiveMinimum", "minimum"}, {"exclusiveMaximum", "maximum"}} {
-		exclusive, bound := pair[0], pair[1]
-		switch member := n.Get(exclusive); {
-		case member.True() && out[bound] != nil:
-			out[exclusive] = out[bound]
-			delete(out, bound)
-		case member.Given() && member.Text() != "true" && member.Text() != "false":
-			out[exclusive] = t.number(member)
-		}
-	}
-}
-
-func (t *translator) pattern(text string, at *source.Node) {
-	if _, err := ParsePattern(text); err != nil {
-		t.failf(at, "%v", err)
-	}
-}
-
-// copyExamples keeps the values that a request can be made from.
-func copyExamples(n *source.Node, out object) {
-	var examples []any
-	for _, example := range slices.Concat([]*source.Node{n.Get("example"), n.Get("x-example")}, n.Get("examples").Kids()) {
-		if example.Given() {
-			examples = append(examples, example.Value())
-		}
-	}
-	if len(examples) > 0 {
-		out["examples"] = examples
-	}
-	if fallback := n.Get("default"); fallback.Given() {
-		out["default"] = fallback.Value()
-	}
+	t.links = append(t.links, link{
+		pointer: at.pointer,
+		target:  unitKey{node: target, direction: t.current.direction, hidden: strings.Join(hidden, "\x00")},
+	})
+	return &t.links[len(t.links)-1]
 }
