@@ -28,21 +28,21 @@ type Document struct {
 	// Flaws are those that hide operations, so that no operation can own them.
 	Flaws []error
 
-	swagger bool
+	swagger, legacy bool
 	byName  map[string][]*Operation
 }
 
 // Load reads the spec at root, which may be nil.
 func Load(root *source.Node, open refs.Opener) (*Document, error) {
 	d := &Document{Root: root, byName: map[string][]*Operation{}}
-	legacy, err := d.readVersion()
-	if err != nil {
+	var err error
+	if d.legacy, err = d.readVersion(); err != nil {
 		return nil, err
 	}
-	if d.Refs, err = refs.Load(root, !legacy, open); err != nil {
+	if d.Refs, err = refs.Load(root, !d.legacy, open); err != nil {
 		return nil, err
 	}
-	d.Schemas = schema.NewCompiler(d.Refs, legacy)
+	d.Schemas = schema.NewCompiler(d.Refs, d.legacy)
 	paths, err := d.Refs.Follow(root.Get("paths"))
 	if err != nil {
 		return nil, err
@@ -80,6 +80,9 @@ func (d *Document) readVersion() (legacy bool, err error) {
 // IsSwagger reports whether the document is Swagger 2.
 func (d *Document) IsSwagger() bool { return d.swagger }
 
+// IsLegacy reports whether its schemas are in the dialect from before OpenAPI 3.1.
+func (d *Document) IsLegacy() bool { return d.legacy }
+
 func (d *Document) listOperations(path string, item *source.Node) {
 	item, err := d.Refs.Follow(item)
 	if err != nil {
@@ -101,7 +104,7 @@ func (d *Document) listOperations(path string, item *source.Node) {
 func (d *Document) add(method, path string, item, n *source.Node) {
 	op := newOperation(method, path, n.KeyPos())
 	n, err := d.Refs.Follow(n) // not in the standard, but common in specs that are split into files
-	op.Documented = true
+	op.Documented, op.Node, op.Item = true, n, item
 	op.setModel(func() (*Model, error) {
 		if err != nil {
 			return nil, err

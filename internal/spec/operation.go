@@ -11,6 +11,7 @@ import (
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/schema"
+	"github.com/conform/conform/internal/source"
 )
 
 // An Operation is one method on one path.
@@ -21,6 +22,8 @@ type Operation struct {
 	Template   Template
 	Where      core.Pos
 	Documented bool // by a spec, and not only named by a contract
+	// Node and Item are the operation and its path as they are written.
+	Node, Item *source.Node
 
 	model func() (*Model, error)
 	flaw  func() error

@@ -20,6 +20,9 @@ const originKey = "x-conform-origin"
 
 var statusKey = regexp.MustCompile(`^([1-5](\d\d|XX)|DEFAULT)$`)
 
+// IsStatusKey reports whether a key of "responses" names any status.
+func IsStatusKey(key string) bool { return statusKey.MatchString(strings.ToUpper(key)) }
+
 type object = map[string]any
 
 // An outline is one operation made ready for kin-openapi: references followed,
@@ -92,7 +95,7 @@ func (o *outline) operation(item, n *source.Node) object {
 	params := o.parameters(item, n)
 	responses := object{}
 	for status, response := range o.follow(n.Get("responses")).Members() {
-		if statusKey.MatchString(strings.ToUpper(status)) {
+		if IsStatusKey(status) {
 			responses[status] = o.response(response)
 		}
 	}
