@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/conform/conform/internal/jsonv"
 )
@@ -19,7 +20,8 @@ func formats() []*jsonschema.Format {
 		{Name: "int32", Validate: integerOf(32)},
 		{Name: "int64", Validate: integerOf(64)},
 		{Name: "byte", Validate: base64Text},
-		{Name: "binary", Validate: unchecked}, // only a known format is kept when compiled
+		{Name: "binary", Validate: unchecked},         // only a known format is kept when compiled
+		{Name: "uri-template", Validate: uriTemplate}, // the library's own refuses {?query}
 		// The library's own inventions, which no standard defines.
 		{Name: "semver", Validate: unchecked},
 		{Name: "period", Validate: unchecked},
@@ -53,5 +55,11 @@ func base64Text(v any) error {
 		encoding = base64.RawURLEncoding
 	}
 	_, err := encoding.DecodeString(strings.TrimRight(text, "=\r\n"))
+	return err
+}
+
+func uriTemplate(v any) error {
+	text, _ := v.(string)
+	_, err := uritemplate.New(text)
 	return err
 }
