@@ -52,7 +52,8 @@ func (a *app) printProblems(problems []lint.Problem, operations int, strict bool
 	out, counts := bufio.NewWriter(a.stdout), map[core.Level]int{}
 	for _, problem := range problems {
 		counts[problem.Level]++
-		fmt.Fprintln(out, reports.Plain(a.hide(fmt.Sprintf("%v: %s: %s", problem.Where, problem.Level, problem.Message))))
+		// A message may quote a whole example, so it is cut, once its secrets are gone.
+		fmt.Fprintln(out, reports.Plain(fmt.Sprintf("%s: %s: %.600s", a.hide(problem.Where.String()), problem.Level, a.hide(problem.Message))))
 		if problem.Hint != "" {
 			fmt.Fprintln(out, "  hint:", reports.Plain(a.hide(problem.Hint)))
 		}

@@ -166,6 +166,8 @@ func (w *walker) alone(o object, form form) []byte {
 		case o.kind == schemaKind && (name == "example" || name == "default" || name == "discriminator" && w.doc.IsSwagger()):
 			continue
 		case holds:
+		case name == "openapi":
+			value = jsonv.Encode(member.Text())
 		case isProse(name) && member.Kind() < source.List, name == "example", name == "value" && o.kind == exampleKind:
 			value = `"-"`
 		default:
@@ -181,5 +183,5 @@ func (w *walker) alone(o object, form form) []byte {
 
 // isProse reports whether any scalar will do for a member, as in "version: 1.0".
 func isProse(name string) bool {
-	return name == "description" || name == "summary" || name == "title" || name == "version" || name == "operationId" || name == "openapi"
+	return name == "description" || name == "summary" || name == "title" || name == "version" || name == "operationId"
 }
