@@ -71,6 +71,7 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(),
 		a.demoCommand(),
 		a.initCommand(),
+		a.lintCommand(),
 		a.auditCommand(),
 		a.reportCommand(),
 		a.diffCommand(),
