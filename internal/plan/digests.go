@@ -35,11 +35,11 @@ func ReadInputs(ctx context.Context, s *config.Settings) (_ reports.Inputs, err 
 	// Compiling finds the files that suites refer to. Its mistakes do not matter:
 	// whoever only compares digests has none of the run's variables.
 	_ = p.readSuites(p.compiler())
-	return p.digests(), err
+	return p.Inputs(), err
 }
 
-// digests returns the digests of the spec, the contract and the suites.
-func (p *Plan) digests() reports.Inputs {
+// Inputs returns the digests of the spec, the contract and the suites.
+func (p *Plan) Inputs() reports.Inputs {
 	// These may lie anywhere, so only the last part of a name is sure to be the same elsewhere.
 	base := func(file *core.File) string { return path.Base(filepath.ToSlash(file.Name)) }
 	suites, _ := p.suiteNames() // they have been read

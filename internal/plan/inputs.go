@@ -3,15 +3,14 @@ package plan
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/conform/conform/internal/arazzo"
 	"github.com/conform/conform/internal/baseline"
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
@@ -20,7 +19,6 @@ import (
 	"github.com/conform/conform/internal/script"
 	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/spec"
-	"github.com/conform/conform/reports"
 )
 
 func (p *Plan) readContract(ctx context.Context) error {
@@ -31,8 +29,10 @@ func (p *Plan) readContract(ctx context.Context) error {
 		}
 		return source.Read(s.Files, name)
 	}
-	for _, name := range []string{"openapi.yaml", "openapi.yml", "openapi.json"} {
-		s.Spec = cmp.Or(s.Spec, s.Existing(name, source.Beside(s.Config, name)))
+	if s.Spec == "" {
+		if err := p.findSpec(); err != nil {
+			return err
+		}
 	}
 	var root, block *source.Node
 	var err error
@@ -62,6 +62,38 @@ func (p *Plan) readContract(ctx context.Context) error {
 	return nil
 }
 
+// findSpec takes the default file for the spec, or the source of an Arazzo suite
+// if there is no such file or only Arazzo suites were named.
+func (p *Plan) findSpec() error {
+	s := p.Settings
+	for _, name := range []string{"openapi.yaml", "openapi.yml", "openapi.json"} {
+		s.Spec = cmp.Or(s.Spec, s.Existing(name, source.Beside(s.Config, name)))
+	}
+	if s.Spec != "" && s.Suites == nil {
+		return nil
+	}
+	names, _ := p.suiteNames() // readSuites reports what cannot be read
+	if s.Spec != "" && slices.ContainsFunc(names, func(name string) bool { return !arazzo.Named(name) }) {
+		return nil
+	}
+	for _, name := range names {
+		if !arazzo.Named(name) {
+			continue
+		}
+		root, _ := source.Read(s.Files, name)
+		switch spec, where := arazzo.Spec(s.Files, root); {
+		case spec == "":
+		case !source.Exists(s.Files, spec):
+			return core.Mistakef(where, "there is no file %s", spec).Hintf("the url is relative to this file; or name the spec with --spec")
+		default:
+			s.Suites = p.suitePlaces() // they were found beside another file than the spec
+			s.Spec = spec
+			return nil
+		}
+	}
+	return nil
+}
+
 func (p *Plan) readBaseline() (err error) {
 	s := p.Settings
 	if s.Baseline == "" || s.UpdateBaseline && !source.Exists(s.Files, s.Baseline) {
@@ -72,40 +104,56 @@ func (p *Plan) readBaseline() (err error) {
 }
 
 func (p *Plan) readSuites(compiler *script.Compiler) error {
+	s := p.Settings
 	names, err := p.suiteNames()
 	mistakes := []error{err}
+	var workflows []*source.Node
 	for _, name := range names {
-		root, err := source.Read(p.Settings.Files, name)
+		root, err := source.Read(s.Files, name)
 		if mistakes = append(mistakes, err); err != nil {
 			continue
 		}
-		p.suites = append(p.suites, root.Pos().File)
-		p.Cases = append(p.Cases, compiler.Suite(root)...)
+		switch p.suites = append(p.suites, root.Pos().File); {
+		case arazzo.Is(root):
+			workflows = append(workflows, root)
+		case root.Get("openapi") == nil && root.Get("swagger") == nil:
+			p.Cases = append(p.Cases, compiler.Suite(root)...)
+		case slices.Contains(s.Suites, name): // one that only lies in a folder is an Arazzo file's source
+			mistakes = append(mistakes, core.Mistakef(root.Pos(), "this is a spec, not a suite").Hintf("name it with --spec"))
+		}
 	}
-	p.suites = append(p.suites, compiler.Data...)
-	return errors.Join(append(mistakes, compiler.Err())...)
+	flows := arazzo.Compiler{Contract: p.Contract, Vars: s.Vars, Files: s.Files, Timeout: s.Timeout}
+	cases, err := flows.Compile(workflows)
+	p.Cases, p.secrets = append(p.Cases, cases...), append(p.secrets, flows.Secrets...)
+	p.suites = slices.Concat(p.suites, compiler.Data, flows.Read)
+	return errors.Join(append(mistakes, compiler.Err(), err)...)
 }
 
-// suiteNames returns the suites that were named, or else those under suites/.
+// suitePlaces returns the files and folders that were named, or else suites/.
+func (p *Plan) suitePlaces() []string {
+	s, anchor := p.Settings, p.Settings.Spec
+	if s.Suites != nil {
+		return s.Suites
+	}
+	if anchor == "" || refs.IsURL(anchor) {
+		anchor = cmp.Or(s.Contract, s.Config)
+	}
+	if folder := s.Existing(source.Beside(anchor, "suites")); folder != "" {
+		return []string{folder}
+	}
+	return nil
+}
+
+// suiteNames returns the file of every suite, each once.
 func (p *Plan) suiteNames() ([]string, error) {
 	s := p.Settings
-	named := s.Suites
-	if named == nil {
-		anchor := s.Spec
-		if anchor == "" || refs.IsURL(anchor) {
-			anchor = cmp.Or(s.Contract, s.Config)
-		}
-		if folder := s.Existing(source.Beside(anchor, "suites")); folder != "" {
-			return suitesUnder(s.Files, folder)
-		}
-	}
 	var names []string
-	for _, name := range named {
+	for _, name := range p.suitePlaces() {
 		found := []string{path.Clean(filepath.ToSlash(name))}
 		if info, err := fs.Stat(s.Files, name); err == nil && info.IsDir() {
 			if found, err = suitesUnder(s.Files, found[0]); err != nil {
 				return nil, err
-			} else if found == nil {
+			} else if found == nil && s.Suites != nil {
 				return nil, core.Mistakef(core.Pos{}, "%s holds no *.yaml or *.yml file", name)
 			}
 		}
@@ -124,7 +172,7 @@ func suitesUnder(files fs.FS, folder string) ([]string, error) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case !entry.IsDir() && (strings.HasSuffix(lower, ".yaml") || strings.HasSuffix(lower, ".yml") || strings.HasSuffix(lower, ".arazzo.json")):
+		case !entry.IsDir() && (strings.HasSuffix(lower, ".yaml") || strings.HasSuffix(lower, ".yml") || arazzo.Named(name)):
 			names = append(names, name)
 		}
 		return nil
@@ -136,30 +184,8 @@ func suitesUnder(files fs.FS, folder string) ([]string, error) {
 func (p *Plan) InputFiles() []string {
 	s := p.Settings
 	names := []string{s.Config, s.CACert, s.Cert, s.Key}
-	for _, file := range slices.Concat(p.specFiles, p.Contract.Files, p.suites) {
+	for _, file := range slices.Concat(p.specFiles, p.Contract.Files, p.suiteFiles()) {
 		names = append(names, file.Name)
 	}
 	return names
-}
-
-// Inputs returns the digests of the spec, the contract and the suites.
-func (p *Plan) Inputs() reports.Inputs {
-	return reports.Inputs{Spec: digest(p.specFiles), Contract: digest(p.Contract.Files), Suites: digest(p.suites)}
-}
-
-// digest is the SHA-256 of one file's text or, of several, that of their sorted
-// digests with a line each. So it does not depend on where the files are.
-func digest(files []*core.File) string {
-	var sums []string
-	for _, file := range files {
-		sums = append(sums, fmt.Sprintf("%x", sha256.Sum256(file.Text)))
-	}
-	slices.Sort(sums)
-	switch sums = slices.Compact(sums); len(sums) {
-	case 0:
-		return ""
-	case 1:
-		return "sha256:" + sums[0]
-	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.Join(sums, "\n")+"\n")))
 }

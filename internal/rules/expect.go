@@ -13,7 +13,7 @@ import (
 
 func expectRules() []*Rule {
 	return []*Rule{
-		expectSuccess, expectCode, expectRefusal, expectError, expectStatus, expectHeader, expectExit, expectStderr,
+		ExpectSuccess, expectCode, expectRefusal, expectError, expectStatus, expectHeader, expectExit, expectStderr,
 		expectText, expectEqual, expectMatch, expectAbsent, ExpectUntil, expectTally, ExpectSave, ExpectCriterion,
 	}
 }
@@ -26,7 +26,6 @@ func stepRule(name, demands string) *Rule {
 }
 
 var (
-	expectSuccess = stepRule("success", "A step is a success, and no refusal, unless its `expect` says otherwise.")
 	expectCode    = stepRule("code", "The answer is an error with the code in `expect.code`.")
 	expectRefusal = stepRule("refusal", "The answer is the refusal in `expect.refusal`.")
 	expectError   = stepRule("error", "With `expect.error: true`, the answer is an error.")
@@ -43,6 +42,7 @@ var (
 
 // The rules that a step judges as it runs.
 var (
+	ExpectSuccess   = stepRule("success", "A step is a success, and no refusal, unless its `expect` says otherwise.")
 	ExpectUntil     = stepRule("until", "The condition of `until` comes true in time.")
 	ExpectSave      = stepRule("save", "Each path or header in `save` has a value.")
 	ExpectCriterion = stepRule("criterion", "Each of an Arazzo step's `successCriteria` holds.")
@@ -134,7 +134,7 @@ func (e *Expectation) judgeKind(c *contract.Contract, x *core.Exchange) []core.F
 	}
 	named := e.AnyClass || e.Code.Stated() || e.Refusal.Set() || e.Error.Value || x.Flagged && (statusFails || exitFails)
 	if findings == nil && !named && x.Class != core.Success {
-		return expectSuccess.Broken("a success", Outcome(c, x), e.Where)
+		return ExpectSuccess.Broken("a success", Outcome(c, x), e.Where)
 	}
 	return findings
 }
