@@ -1,0 +1,7 @@
+cases:
+  - name: license
+    steps:
+      - call: licenses/get
+        params: {license: mit}
+        expect:
+          equal: {$.key: mit, $.spdx_id: MIT}
