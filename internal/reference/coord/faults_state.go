@@ -68,6 +68,9 @@ func effectFaults(d *daemon) []serverFault {
 // businessFaults give well-formed answers that are wrong for the state.
 func businessFaults(d *daemon) []serverFault {
 	return []serverFault{{
+		Name: "rename-drops-labels", Rule: "expect/criterion", Summary: "updateTask answers without the task's labels", Scripted: true,
+		Hook: ref.Rewrite(ref.Success("updateTask"), ref.Set("labels", []string{})),
+	}, {
 		Name: "shared-leases-conflict", Rule: "expect/success", Summary: "a shared lease keeps other agents out", Scripted: true,
 		Hook: ref.Before(ref.Handle, "createLease", func(c *ref.Call) { c.Set("mode", modeExclusive) }),
 	}, {
