@@ -2,9 +2,11 @@ package target
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/conform/conform/internal/core"
 )
@@ -13,7 +15,7 @@ import (
 var ErrTooLarge = fmt.Errorf("more than the limit of %d MiB", core.MaxAnswerBytes>>20)
 
 // small is how much of an answer is read without asking the Gate.
-const small = 2 << 20
+const small = 1 << 20
 
 // A Gate lets only one large answer be read at a time, so that memory stays
 // bounded however many cases meet an endless one.
@@ -22,11 +24,13 @@ type Gate chan struct{}
 // NewGate returns an open gate.
 func NewGate() Gate { return make(Gate, 1) }
 
-// A Pass is one exchange's turn at the gate. Its streams share it, since a
-// process that fills both would otherwise wait for itself.
+// A Pass is one exchange's turn at the gate, and its allowance of bytes. Its
+// streams share both, since a process that fills two would otherwise wait for
+// itself. The zero Pass has the allowance and waits at no gate.
 type Pass struct {
 	gate     Gate
 	watchdog *Watchdog
+	read     atomic.Int64
 	enter    sync.Once
 	held     bool
 }
@@ -42,35 +46,59 @@ func (p *Pass) Return() {
 	}
 }
 
-// ReadAll reads r, of about the given size, up to the limit.
-func (p *Pass) ReadAll(r io.Reader, size int64) ([]byte, error) {
-	var text bytes.Buffer
-	if size > 0 && size <= small {
-		exact := make([]byte, size)
-		n, err := io.ReadFull(r, exact)
-		return exact[:n], err
+// Meter returns a reader of r that waits at the gate once the answer is large,
+// and fails with ErrTooLarge once it is past the limit.
+func (p *Pass) Meter(r io.Reader) io.Reader { return meter{p, r} }
+
+type meter struct {
+	pass   *Pass
+	source io.Reader
+}
+
+func (m meter) Read(b []byte) (int, error) {
+	p := m.pass
+	n, err := m.source.Read(b)
+	switch total := p.read.Add(int64(n)); {
+	case total > core.MaxAnswerBytes:
+		return n, ErrTooLarge
+	case total > small && p.gate != nil:
+		p.enter.Do(func() {
+			p.watchdog.pause(func() { p.gate <- struct{}{} })
+			p.held = true
+		})
 	}
-	if _, err := text.ReadFrom(io.LimitReader(r, small)); err != nil || text.Len() < small {
-		return text.Bytes(), err
-	}
-	p.enter.Do(func() {
-		p.watchdog.pause(func() { p.gate <- struct{}{} })
-		p.held = true
-	})
-	if size > core.MaxAnswerBytes {
-		return text.Bytes(), ErrTooLarge
-	}
-	// Pieces of a fixed size leave less garbage than a buffer that doubles.
-	pieces := [][]byte{text.Bytes()}
-	for total := small; total <= core.MaxAnswerBytes; total += small {
-		piece := bytes.NewBuffer(make([]byte, 0, small+bytes.MinRead))
-		n, err := piece.ReadFrom(io.LimitReader(r, small))
-		if err != nil {
-			return text.Bytes(), err
+	return n, err
+}
+
+// A piece is part of a text that is being read. Pieces are reused, so a short
+// answer costs one allocation of its own size, and an endless one no garbage.
+type piece [32 << 10]byte
+
+var pieces = sync.Pool{New: func() any { return new(piece) }}
+
+// ReadAll is io.ReadAll for a metered reader. Of a text that is too large it
+// returns only the start.
+func ReadAll(r io.Reader) (text []byte, err error) {
+	parts := make([][]byte, 0, 4)
+	for err == nil {
+		buffer, _ := pieces.Get().(*piece)
+		filled := 0
+		for filled < len(buffer) && err == nil {
+			var n int
+			n, err = r.Read(buffer[filled:])
+			filled += n
 		}
-		if pieces = append(pieces, piece.Bytes()); n < small && total+int(n) <= core.MaxAnswerBytes {
-			return bytes.Join(pieces, nil), nil
-		}
+		parts = append(parts, buffer[:filled])
 	}
-	return text.Bytes(), ErrTooLarge
+	kept := parts
+	if errors.Is(err, ErrTooLarge) {
+		kept = parts[:min(len(parts), core.KeptBytes/len(piece{}))]
+	} else if err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
+		err = nil
+	}
+	text = bytes.Join(kept, nil)
+	for _, part := range parts {
+		pieces.Put((*piece)(part[:cap(part)]))
+	}
+	return text, err
 }

@@ -11,6 +11,7 @@ type Watchdog struct {
 	mu      sync.Mutex
 	timer   *time.Timer
 	due     time.Time
+	hurried bool // so a pause no longer puts it off
 	paused  int
 	expired bool
 	unhook  func() bool
@@ -38,7 +39,7 @@ func (w *Watchdog) Hurry(d time.Duration) {
 	defer w.mu.Unlock()
 	w.hold()
 	if due := time.Now().Add(d); due.Before(w.due) {
-		w.due = due
+		w.due, w.hurried = due, true
 	}
 	w.resume()
 }
@@ -52,7 +53,9 @@ func (w *Watchdog) pause(wait func()) {
 	wait()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.due = w.due.Add(time.Since(start))
+	if !w.hurried {
+		w.due = w.due.Add(time.Since(start))
+	}
 	w.resume()
 }
 

@@ -117,7 +117,7 @@ func (t *Target) attend(ctx context.Context, p *process.Process, call *target.Ca
 	for pipe, text := range map[*process.Pipe]*[]byte{p.Stdout: &x.Text, p.Stderr: &x.CLI.Stderr} {
 		readers.Go(func() {
 			var err error
-			if *text, err = pass.ReadAll(pipe, -1); err != nil {
+			if *text, err = target.ReadAll(pass.Meter(pipe)); err != nil {
 				flooded.Store(true)
 				p.Close()
 			}

@@ -1,17 +1,14 @@
 package httptarget
 
 import (
-	"bufio"
-	"compress/gzip"
-	"compress/zlib"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/spec"
 	"github.com/conform/conform/internal/target"
 )
@@ -19,88 +16,103 @@ import (
 // EventStream is the media type of an answer that is meant never to end.
 const EventStream = "text/event-stream"
 
-// listening is how long an event stream is read before it counts as answered.
-const listening = 250 * time.Millisecond
+const (
+	// listening is how long an event stream is read before it counts as answered.
+	listening = 250 * time.Millisecond
+	// closing is how long a stream may take to end after the event that was awaited.
+	closing = 20 * time.Millisecond
+)
 
 // A Listener reads an event stream up to the event that answers a call.
-type Listener func(stream io.Reader) (answer []byte, err error)
+type Listener func(stream io.Reader) (answer []byte, content core.Content, err error)
 
 // A malformedAnswer came from a target that was plainly up.
 type malformedAnswer struct{ error }
 
-// exchange sends a request and reads its answer into x.
-func (t *Target) exchange(c conn, request *http.Request, x *core.Exchange, watchdog *target.Watchdog, listen Listener) (reusable bool, err error) {
-	response, err := c.roundTrip(request, x.HTTP.RequestBody)
-	if err != nil {
-		return false, err
+func isMalformed(err error) bool {
+	_, malformed := errors.AsType[malformedAnswer](err)
+	return malformed || errors.Is(err, target.ErrTooLarge)
+}
+
+// flaw words why an answer that had begun could not be read.
+func flaw(err error) string {
+	switch {
+	case errors.Is(err, target.ErrTooLarge):
+		return "a body of " + target.ErrTooLarge.Error()
+	case isMalformed(err):
+		return err.Error()
 	}
-	h := x.HTTP
+	return "the body was cut off: " + err.Error()
+}
+
+// Receive records in x an answer that somebody else asked for. A body that
+// cannot be read is recorded as that; the error is for one that was cut off.
+func Receive(x *core.Exchange, response *http.Response) (err error) {
+	recordHead(x.HTTP, response)
+	if x.Text, err = readBody(x.HTTP.Method, response, &target.Pass{}); err == nil {
+		decode(x)
+		return nil
+	}
+	if x.Unreadable = flaw(err); isMalformed(err) {
+		return nil
+	}
+	return fmt.Errorf("reading the answer: %w", err)
+}
+
+func recordHead(h *core.HTTPExchange, response *http.Response) {
 	h.Proto, h.Status, h.Header = response.Proto, response.StatusCode, response.Header
 	h.MediaType = spec.BareType(h.Header.Get("Content-Type"))
-	if h.MediaType == EventStream && listen != nil {
-		return hear(response, x, watchdog, listen)
-	}
-	if h.MediaType == EventStream {
-		watchdog.Hurry(listening)
-	}
-	pass := t.gate.Pass(watchdog)
-	defer pass.Return()
-	x.Text, err = readBody(response, pass)
-	if h.MediaType == EventStream && !errors.Is(err, target.ErrTooLarge) {
-		return false, nil
-	}
+}
+
+// exchange sends a request and reads its answer into x.
+func exchange(c conn, request *http.Request, x *core.Exchange, watchdog *target.Watchdog, pass *target.Pass, listen Listener) (reusable bool, err error) {
+	response, err := c.roundTrip(request, x.HTTP.RequestBody) //nolint:bodyclose // the connection is finished or closed instead
 	if err != nil {
 		return false, err
 	}
-	reusable, h.Stray = c.finish(response)
+	recordHead(x.HTTP, response)
+	switch streams := x.HTTP.MediaType == EventStream; {
+	case streams && listen != nil && response.StatusCode == http.StatusOK:
+		if x.Text, x.Content, err = listen(pass.Meter(unpacked(response))); err != nil {
+			return false, err
+		}
+		watchdog.Hurry(closing)
+		if _, err = io.Copy(io.Discard, response.Body); err != nil {
+			return false, nil
+		}
+	case streams:
+		watchdog.Hurry(listening)
+		x.Text, err = readBody(request.Method, response, pass)
+		if isMalformed(err) {
+			return false, err
+		}
+		return false, nil
+	default:
+		if x.Text, err = readBody(request.Method, response, pass); err != nil {
+			return false, err
+		}
+	}
+	reusable, x.HTTP.Stray = c.finish(response)
 	return reusable, nil
 }
 
-func hear(response *http.Response, x *core.Exchange, watchdog *target.Watchdog, listen Listener) (reusable bool, err error) {
-	const closing = 20 * time.Millisecond // most servers end the stream with its answer
-	if x.Text, err = listen(response.Body); errors.Is(err, target.ErrTooLarge) {
-		return false, malformedAnswer{fmt.Errorf("an event of %w", err)}
-	} else if err != nil {
-		return false, err
+func readBody(method string, response *http.Response, pass *target.Pass) ([]byte, error) {
+	switch {
+	case response.Body == nil || response.Body == http.NoBody || method == http.MethodHead:
+		return nil, nil
+	case response.ContentLength > core.MaxAnswerBytes && response.StatusCode != http.StatusNotModified:
+		return nil, target.ErrTooLarge
 	}
-	watchdog.Hurry(closing)
-	_, err = io.Copy(io.Discard, response.Body)
-	return err == nil && !response.Close, nil
+	return target.ReadAll(pass.Meter(unpacked(response)))
 }
 
-func readBody(response *http.Response, pass *target.Pass) ([]byte, error) {
-	if response.Body == http.NoBody || response.Request.Method == http.MethodHead {
-		return nil, nil
+func decode(x *core.Exchange) {
+	x.Flagged = x.HTTP.Status >= http.StatusBadRequest
+	// Whatever its label says, an answer that is JSON is judged as JSON too.
+	if len(x.Text) > 0 && !x.Content.IsJSON {
+		x.Content = jsonv.Decode(x.Text)
 	}
-	coding := strings.ToLower(strings.TrimSpace(response.Header.Get("Content-Encoding")))
-	if coding == "" || coding == "identity" {
-		text, err := pass.ReadAll(response.Body, response.ContentLength)
-		if errors.Is(err, target.ErrTooLarge) {
-			err = malformedAnswer{fmt.Errorf("a body of %w", err)}
-		}
-		return text, err
+	if errors.Is(x.Content.Invalid, jsonv.ErrTooDeep) {
+		x.Unreadable = "JSON " + x.Content.Invalid.Error()
 	}
-	body := bufio.NewReader(response.Body)
-	if _, err := body.Peek(1); errors.Is(err, io.EOF) {
-		return nil, nil
-	}
-	plain, err := decompress(coding, body)
-	var text []byte
-	if err == nil {
-		text, err = pass.ReadAll(plain, -1)
-	}
-	if err != nil {
-		err = malformedAnswer{fmt.Errorf("a %s body that cannot be unpacked: %w", coding, err)}
-	}
-	return text, err
-}
-
-func decompress(coding string, body io.Reader) (io.Reader, error) {
-	switch coding {
-	case "gzip", "x-gzip":
-		return gzip.NewReader(body)
-	case "deflate":
-		return zlib.NewReader(body)
-	}
-	return nil, errors.New("conform reads gzip and deflate, and asks for no other coding")
 }

@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/http/httpproxy"
 
@@ -23,9 +22,8 @@ import (
 // A Dialer connects to servers: through a proxy if the usual variables name
 // one, and with the user's certificates.
 type Dialer struct {
-	tls    *tls.Config
-	proxy  func(*url.URL) (*url.URL, error)
-	habits sync.Map // by host
+	tls   *tls.Config
+	proxy func(*url.URL) (*url.URL, error)
 }
 
 // NewDialer reads the PEM files, any of which may be unnamed.
@@ -72,23 +70,22 @@ func (d *Dialer) connect(ctx context.Context, server *url.URL) (conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, err := new(net.Dialer).DialContext(ctx, "tcp", hostPort(cmp.Or(proxy, server)))
+	// Every wait has its own limit, so TCP's keep-alive would only cost system calls.
+	tcp, err := (&net.Dialer{KeepAlive: -1}).DialContext(ctx, "tcp", hostPort(cmp.Or(proxy, server)))
 	if err != nil {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-	c, err := d.negotiate(ctx, socket, server, proxy)
+	defer context.AfterFunc(ctx, func() { _ = tcp.Close() })()
+	c, err := d.negotiate(ctx, newSocket(tcp), server, proxy)
 	if err != nil {
-		_ = socket.Close()
+		_ = tcp.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (d *Dialer) negotiate(ctx context.Context, socket net.Conn, server, proxy *url.URL) (conn, error) {
-	known, _ := d.habits.LoadOrStore(server.Host, &habits{})
-	learnt, _ := known.(*habits)
-	stream := socket
+func (d *Dialer) negotiate(ctx context.Context, socket *socket, server, proxy *url.URL) (conn, error) {
+	var stream net.Conn = socket
 	if proxy != nil {
 		var err error
 		if stream, err = d.throughProxy(ctx, socket, server, proxy); err != nil {
@@ -96,7 +93,7 @@ func (d *Dialer) negotiate(ctx context.Context, socket net.Conn, server, proxy *
 		}
 	}
 	if server.Scheme == "http" {
-		c := newHTTP1(socket, stream, learnt)
+		c := newHTTP1(socket, stream)
 		c.proxy = proxy
 		return c, nil
 	}
@@ -107,7 +104,7 @@ func (d *Dialer) negotiate(ctx context.Context, socket net.Conn, server, proxy *
 	if secure.ConnectionState().NegotiatedProtocol == "h2" {
 		return newHTTP2(ctx, secure, hostPort(server))
 	}
-	return newHTTP1(socket, secure, learnt), nil
+	return newHTTP1(socket, secure), nil
 }
 
 func (d *Dialer) handshake(ctx context.Context, stream net.Conn, server *url.URL, protocols ...string) (*tls.Conn, error) {
@@ -119,7 +116,8 @@ func (d *Dialer) handshake(ctx context.Context, stream net.Conn, server *url.URL
 
 // throughProxy returns the stream that reaches the server: a tunnel for https,
 // and for http the proxy itself.
-func (d *Dialer) throughProxy(ctx context.Context, stream net.Conn, server, proxy *url.URL) (_ net.Conn, err error) {
+func (d *Dialer) throughProxy(ctx context.Context, socket *socket, server, proxy *url.URL) (stream net.Conn, err error) {
+	stream = socket
 	switch proxy.Scheme {
 	case "http":
 	case "https":
@@ -133,7 +131,7 @@ func (d *Dialer) throughProxy(ctx context.Context, stream net.Conn, server, prox
 		return stream, nil
 	}
 	connect := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: hostPort(server)}, Host: hostPort(server)}
-	response, err := newHTTP1(stream, stream, nil).roundTrip(authorized(connect, proxy), nil) //nolint:bodyclose // its body is the tunnel
+	response, err := newHTTP1(socket, stream).roundTrip(authorized(connect, proxy), nil) //nolint:bodyclose // its body is the tunnel
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = errors.New("it answered " + response.Status)
 	}

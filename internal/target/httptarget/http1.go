@@ -10,8 +10,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"sync/atomic"
 	"time"
 )
 
@@ -19,30 +17,23 @@ const (
 	maxHeaderBytes = 1 << 20
 	// A larger request may fill the socket while the server is already answering.
 	largeRequest = 32 << 10
-	// settling is how long to listen for what a server does right after an answer.
-	settling = 2 * time.Millisecond
+	// settling is how long to listen for content after an answer that must have none.
+	settling = 10 * time.Millisecond
 )
 
 // An http1 connection runs net/http's writer and parser on the caller's
 // goroutine, which also spares the Transport's two hand-overs per request.
 type http1 struct {
-	socket net.Conn // below any TLS
+	socket *socket // below any TLS
 	stream net.Conn
 	limit  io.LimitedReader
 	reader *bufio.Reader
 	writer *bufio.Writer
 	proxy  *url.URL // set if the stream ends at a proxy
-	habits *habits
 }
 
-// habits are what a server has shown of how it treats connections.
-type habits struct {
-	keeps atomic.Bool // it left one open after an answer
-	drops atomic.Bool // it closed one without saying that it would
-}
-
-func newHTTP1(socket, stream net.Conn, habits *habits) *http1 {
-	c := &http1{socket: socket, stream: stream, writer: bufio.NewWriter(stream), habits: habits}
+func newHTTP1(socket *socket, stream net.Conn) *http1 {
+	c := &http1{socket: socket, stream: stream, writer: bufio.NewWriter(stream)}
 	c.limit.R = stream
 	c.reader = bufio.NewReader(&c.limit)
 	return c
@@ -67,6 +58,7 @@ func (c *http1) write(request *http.Request, body []byte) error {
 }
 
 func (c *http1) roundTrip(request *http.Request, body []byte) (*http.Response, error) {
+	c.socket.written.Store(0)
 	// An error in writing is no verdict: a server may answer 413 and close.
 	if len(body) > largeRequest {
 		go c.write(request, body) //nolint:errcheck // reading tells what happened
@@ -74,7 +66,9 @@ func (c *http1) roundTrip(request *http.Request, body []byte) (*http.Response, e
 		_ = c.write(request, body)
 	}
 	c.limit.N = maxHeaderBytes
-	if _, err := c.reader.Peek(1); err != nil {
+	if _, err := c.reader.Peek(1); errors.Is(err, io.EOF) && c.socket.undelivered() {
+		return nil, errUndelivered
+	} else if err != nil {
 		return nil, err
 	}
 	for {
@@ -97,21 +91,14 @@ func (c *http1) roundTrip(request *http.Request, body []byte) (*http.Response, e
 func (c *http1) finish(response *http.Response) (reusable, stray bool) {
 	status, request := response.StatusCode, response.Request
 	bodiless := request.Method == http.MethodHead || status == http.StatusNoContent || status == http.StatusNotModified
-	if bodiless && (request.Method == http.MethodHead || response.Header["Content-Length"] != nil || c.reader.Buffered() > 0) {
+	announced := response.Header["Content-Length"] != nil && response.Header.Get("Content-Length") != "0" || response.TransferEncoding != nil
+	if bodiless && (request.Method == http.MethodHead || announced || c.reader.Buffered() > 0) {
 		return false, c.listen() == nil
 	}
-	// After a crash or an upload that they may not have read, many servers close unannounced.
-	if response.Close || request.Close || c.reader.Buffered() > 0 || request.ContentLength > largeRequest ||
-		status >= http.StatusInternalServerError || status < http.StatusOK || c.habits.drops.Load() {
-		return false, false
-	}
-	if !c.habits.keeps.Load() {
-		open := errors.Is(c.listen(), os.ErrDeadlineExceeded)
-		c.habits.keeps.Store(open)
-		c.habits.drops.Store(!open)
-		return open, false
-	}
-	return true, false
+	// After a crash, or an upload that they may not have read, many servers close unannounced.
+	unread := request.ContentLength > largeRequest || request.ContentLength > 0 && status >= http.StatusMultipleChoices
+	crashed := status >= http.StatusInternalServerError
+	return !response.Close && !request.Close && c.reader.Buffered() == 0 && !unread && !crashed && status >= http.StatusOK, false
 }
 
 // listen waits a moment for more bytes, and returns nil if some came.
@@ -122,4 +109,4 @@ func (c *http1) listen() error {
 	return err
 }
 
-func (c *http1) usable() bool { return quiet(c.socket) }
+func (c *http1) usable() bool { return c.socket.quiet() }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptrace"
+	"strings"
 )
 
 // An http2 connection is net/http's own, which never sends a request twice.
@@ -31,7 +32,18 @@ func (c *http2) roundTrip(request *http.Request, body []byte) (*http.Response, e
 	if len(body) > 0 {
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
-	return c.client.RoundTrip(request)
+	response, err := c.client.RoundTrip(request)
+	if err != nil && unprocessed(err) {
+		err = errUndelivered
+	}
+	return response, err
+}
+
+// unprocessed reports whether the server said that it did not act on a request
+// (RFC 9113 §8.7), or had said that it takes no more. net/http exports none of these errors.
+func unprocessed(err error) bool {
+	text := err.Error()
+	return strings.Contains(text, "graceful shutdown GOAWAY") || strings.Contains(text, "REFUSED_STREAM") || strings.Contains(text, "client conn not usable")
 }
 
 func (c *http2) finish(response *http.Response) (reusable, stray bool) {

@@ -127,14 +127,33 @@ func (d *draft) operation(call *target.Call) (err error) {
 			d.place(p, wire.Param(p, value))
 		}
 	}
-	if !call.Op.Documented { // with no spec to say otherwise, the rest is the query
-		for _, name := range jsonv.Keys(call.Params) {
-			if p := (&spec.Param{Name: name, In: spec.InQuery, Style: openapi3.SerializationForm, Explode: true}); d.model.Param(name) == nil {
-				d.place(p, wire.Param(p, call.Params[name]))
-			}
+	for key, value := range call.Params {
+		if value != nil && d.model.Param(key) == nil {
+			d.undeclared(call)
+			break
 		}
 	}
 	return nil
+}
+
+// undeclared places the parameters that the operation does not declare: where
+// their keys say or, with no spec to say otherwise, in the query.
+func (d *draft) undeclared(call *target.Call) {
+	for _, key := range jsonv.Keys(call.Params) {
+		in, name, _ := strings.Cut(key, ":")
+		value := call.Params[key]
+		p := &spec.Param{Name: name, In: in, Style: openapi3.SerializationForm, Explode: true}
+		switch {
+		case value == nil || d.model.Param(key) != nil:
+		case in == spec.InQueryString:
+			d.query = append(d.query, wire.EscapeTarget(jsonv.Text(value)))
+		case name != "" && (in == spec.InQuery || in == spec.InCookie):
+			d.place(p, wire.Param(p, value))
+		case !call.Op.Documented:
+			p.Name, p.In = key, spec.InQuery
+			d.place(p, wire.Param(p, value))
+		}
+	}
 }
 
 func (d *draft) pathValue(name string, params map[string]any) (string, error) {
@@ -212,6 +231,9 @@ func (d *draft) override(headers map[string]string) error {
 	for name, value := range headers {
 		d.header.Set(name, value)
 	}
+	// The body decides its own framing, and the record shows only what is sent.
+	delete(d.header, "Content-Length")
+	delete(d.header, "Transfer-Encoding")
 	for name, values := range d.header {
 		// A token read from a file ends in a line break, which is not part of it.
 		values[0] = strings.TrimSpace(values[0])

@@ -7,13 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
-	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/target"
 )
 
@@ -58,51 +58,55 @@ func (t *Target) ReadyToListen(ctx context.Context, call *target.Call, listen Li
 	if err != nil {
 		return nil, err
 	}
-	c, err := t.pool.get(ctx, call.Timeout)
+	c, reused, err := t.pool.get(ctx, call.Timeout)
 	if err != nil {
 		return nil, t.unreachable(ctx, err)
 	}
 	return func(ctx context.Context) (*core.Exchange, error) {
 		if ctx.Err() != nil {
-			t.pool.put(c)
+			c.close()
 			return nil, context.Cause(ctx)
 		}
-		start, watchdog := time.Now(), target.Watch(ctx, call.Timeout, call.Grace(), c.close)
-		var reusable bool
-		if call.Abandon {
-			err = c.abandon(request, x.HTTP.RequestBody)
-		} else {
-			reusable, err = t.exchange(c, request, x, watchdog, listen)
-		}
-		aborted := watchdog.Stop()
-		if x.Took = time.Since(start); reusable && !aborted {
-			t.pool.put(c)
-		} else {
-			c.close()
+		aborted, err := t.send(ctx, c, call, request, x, listen)
+		if reused && !aborted && errors.Is(err, errUndelivered) {
+			if c, err = t.pool.fresh(ctx, call.Timeout); err != nil {
+				return nil, t.unreachable(ctx, err)
+			}
+			aborted, err = t.send(ctx, c, call, request, x, listen)
 		}
 		if err != nil {
 			return x, t.blame(ctx, x, err, aborted, call.Timeout)
 		}
-		t.decode(x)
 		return x, nil
 	}, nil
 }
 
-func (t *Target) decode(x *core.Exchange) {
-	if x.Flagged = x.HTTP.Status >= 400; len(x.Text) == 0 {
-		return
+// send sends a request, reads its answer into x, and gives up the connection.
+func (t *Target) send(ctx context.Context, c conn, call *target.Call, request *http.Request, x *core.Exchange, listen Listener) (aborted bool, err error) {
+	start, watchdog := time.Now(), target.Watch(ctx, call.Timeout, call.Grace(), c.close)
+	pass := t.gate.Pass(watchdog)
+	defer pass.Return() // only once the answer is decoded, which takes more memory than reading it
+	var reusable bool
+	if call.Abandon {
+		err = c.abandon(request, x.HTTP.RequestBody)
+	} else {
+		reusable, err = exchange(c, request, x, watchdog, pass, listen)
 	}
-	// Whatever its label says, an answer that is JSON is judged as JSON too.
-	x.Content = jsonv.Decode(x.Text)
-	if errors.Is(x.Content.Invalid, jsonv.ErrTooDeep) {
-		x.Unreadable = "JSON " + x.Content.Invalid.Error()
+	aborted = watchdog.Stop()
+	if x.Took = time.Since(start); reusable && !aborted {
+		t.pool.put(c)
+	} else {
+		c.close()
 	}
+	if err == nil {
+		decode(x)
+	}
+	return aborted, err
 }
 
 // blame decides whose fault a broken exchange is. If the target is still up, it
 // is the target's, and is recorded in x. Otherwise nothing can be judged.
 func (t *Target) blame(ctx context.Context, x *core.Exchange, cause error, aborted bool, timeout time.Duration) error {
-	_, malformed := errors.AsType[malformedAnswer](cause)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -112,13 +116,13 @@ func (t *Target) blame(ctx context.Context, x *core.Exchange, cause error, abort
 		x.Silence = fmt.Sprintf("no answer within %v", timeout)
 	case aborted:
 		x.Silence = fmt.Sprintf("the answer did not end within %v", timeout)
-	case malformed:
-		x.Unreadable = cause.Error()
+	case isMalformed(cause):
+		x.Unreadable = flaw(cause)
 		return nil
 	case x.HTTP.Status == 0:
 		x.Silence = "the connection closed before any answer"
 	default:
-		x.Unreadable = "the body was cut off: " + cause.Error()
+		x.Unreadable = flaw(cause)
 	}
 	if aborted {
 		return nil

@@ -34,11 +34,12 @@ type message struct {
 }
 
 func (m *message) encode() []byte {
-	object := map[string]any{"jsonrpc": "2.0", "method": m.method, "params": m.params}
+	text := append(make([]byte, 0, 512), `{"jsonrpc":"2.0",`...)
 	if m.id != 0 {
-		object["id"] = json.Number(m.key())
+		text = append(strconv.AppendInt(append(text, `"id":`...), m.id, 10), ',')
 	}
-	return jsonv.Append(nil, object)
+	text = jsonv.Append(append(text, `"method":`...), m.method)
+	return append(jsonv.Append(append(text, `,"params":`...), m.params), '}')
 }
 
 // key returns the id as JSON.
@@ -51,6 +52,7 @@ type reply struct {
 	status  int // of an HTTP error that came in place of any response
 
 	silence, unreadable string
+	foreign             bool // what is unreadable is not MCP at all
 	junk                []string
 	presented           []core.Credential
 	took                time.Duration
@@ -99,6 +101,19 @@ func kindOf(value any) (isMessage bool, method, id string) {
 	return object["jsonrpc"] == "2.0" && (hasID || method != "" || object["error"] != nil), method, id
 }
 
+// anonymous reports whether a response has no id, as when a server could not
+// read that of the request.
+func anonymous(id string) bool { return id == "" || id == "null" }
+
+// decline returns the answer to a request of the server's. conform offers it nothing but ping.
+func decline(method, id string) []byte {
+	outcome := `"error":{"code":-32601,"message":"conform offers no such method"}`
+	if method == "ping" {
+		outcome = `"result":{}`
+	}
+	return []byte(`{"jsonrpc":"2.0","id":` + id + `,` + outcome + `}`)
+}
+
 // record puts the reply to a tool call into its exchange.
 func record(x *core.Exchange, r *reply) error {
 	m, result := x.MCP, r.result()
@@ -108,6 +123,8 @@ func record(x *core.Exchange, r *reply) error {
 	case r.silence+r.unreadable != "":
 	case r.status != 0:
 		x.Flagged, x.Text, x.Content = true, r.text, r.content
+	case m.RPCError != nil && member[any](r.content.Value, "result") != nil:
+		x.Unreadable = "a response with both a result and an error"
 	case m.RPCError != nil:
 		data := member[any](r.content.Value, "error", "data")
 		x.Flagged, x.Text, x.Content = true, []byte(m.RPCError.Message), core.Content{Value: data, IsJSON: data != nil}
@@ -127,6 +144,8 @@ func recordResult(x *core.Exchange, result map[string]any, unclean string) {
 	switch {
 	case !isList && result["content"] != nil:
 		x.Unreadable = "a result whose content is no list"
+	case !isList && result["structuredContent"] == nil && !isError:
+		x.Unreadable = "a result with neither content nor structuredContent"
 	case !isBool && result["isError"] != nil:
 		x.Unreadable = "a result whose isError is " + jsonv.Brief(result["isError"])
 	}

@@ -38,7 +38,7 @@ type session struct {
 	greeting []string // junk from before the first call, which concerns every call
 	// A session that failed to open is not tried again, unless it was only turned away.
 	failure error
-	silent  *reply
+	broken  *reply
 }
 
 func (s *session) close() {
@@ -65,7 +65,7 @@ func (s *session) ready(ctx context.Context, call *target.Call, tool core.Tool, 
 		x.Output = listed.output()
 	}
 	if tool.Lookup {
-		nothing := core.Content{Value: map[string]any{"result": map[string]any{}}}
+		nothing := core.Content{Value: map[string]any{"result": map[string]any{"content": []any{}}}}
 		return func(context.Context) (*reply, error) { return &reply{content: nothing, junk: s.greeting}, nil }, nil
 	}
 	m := s.request("tools/call", map[string]any{"name": tool.Name, "arguments": tool.Arguments}, call.Timeout)
@@ -87,8 +87,8 @@ func (s *session) ready(ctx context.Context, call *target.Call, tool core.Tool, 
 func (s *session) ensure(ctx context.Context, call *target.Call) (instead *reply, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.tools != nil || s.failure != nil || s.silent != nil {
-		return s.silent, s.failure
+	if s.tools != nil || s.failure != nil || s.broken != nil {
+		return s.broken, s.failure
 	}
 	step, r, err := s.open(ctx, call)
 	if err == nil && r == nil {
@@ -105,13 +105,15 @@ func (s *session) ensure(ctx context.Context, call *target.Call) (instead *reply
 	case err != nil:
 		s.failure = err
 	case r.silence != "":
-		r.silence, s.silent = step+": "+r.silence, r
+		r.silence, s.broken = step+": "+r.silence, r
+	case r.unreadable != "" && !r.foreign:
+		r.unreadable, s.broken = step+": "+r.unreadable, r
 	case turnedAway(r.status):
 		return r, nil
 	default:
 		s.failure = fmt.Errorf("the MCP server answered %s with %v", step, r)
 	}
-	return s.silent, s.failure
+	return s.broken, s.failure
 }
 
 // turnedAway reports whether an HTTP status is about the caller or the moment,
@@ -137,6 +139,9 @@ func (s *session) open(ctx context.Context, call *target.Call) (step string, fai
 	}
 	if failed != nil && failed.silence == "" && first.silence != "" { // it was only slow to start
 		_, err = s.discover(ctx, call.Timeout)
+	}
+	if failed != nil && err == nil && turnedAway(first.status) { // a modern server has no other handshake to try
+		failed = first
 	}
 	if err != nil || s.revision == "" {
 		return "initialize", failed, err
@@ -177,7 +182,7 @@ func (s *session) initialize(ctx context.Context, timeout time.Duration) (failed
 func (s *session) request(method string, params map[string]any, timeout time.Duration) *message {
 	m := &message{id: s.lastID.Add(1), method: method, params: params, timeout: timeout, headers: map[string]string{}}
 	if s.revision != "" {
-		m.headers["Mcp-Protocol-Version"] = s.revision
+		m.headers[revisionHeader] = s.revision
 	}
 	if s.revision == modern {
 		const prefix = "io.modelcontextprotocol/"

@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -70,6 +72,9 @@ func (t *stdio) attend() {
 	stragglers := time.AfterFunc(target.Grace, t.process.Close)
 	readers.Wait()
 	stragglers.Stop()
+	if len(log) == 0 {
+		log = []byte(strings.Join(t.junk(), "\n"))
+	}
 	if t.cause = fmt.Errorf("%w with %v", errExited, end); len(log) > 0 {
 		t.cause = fmt.Errorf("%w, after saying %s", t.cause, jsonv.Encode(string(log)))
 	}
@@ -115,7 +120,7 @@ func (t *stdio) read() {
 	for reader := bufio.NewReaderSize(t.process.Stdout, 64<<10); ; {
 		line, err := readLine(reader, core.MaxAnswerBytes)
 		if errors.Is(err, target.ErrTooLarge) {
-			t.failAll("a message of " + err.Error())
+			t.overflow(reader)
 		} else if line = bytes.TrimSpace(line); len(line) > 0 {
 			t.receive(line)
 		}
@@ -125,8 +130,19 @@ func (t *stdio) read() {
 	}
 }
 
+// overflow passes over the rest of a line that is too long. No answer can come
+// before it ends, so each call that waits meanwhile fails.
+func (t *stdio) overflow(reader *bufio.Reader) {
+	for err := bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); _, err = reader.ReadSlice('\n') {
+		t.failAll("a message of " + target.ErrTooLarge.Error())
+	}
+}
+
 func (t *stdio) receive(line []byte) {
-	content := jsonv.Decode(line)
+	var content core.Content
+	if line[0] == '{' { // a flood of prose is not worth decoding
+		content = jsonv.Decode(line)
+	}
 	isMessage, method, id := kindOf(content.Value)
 	if errors.Is(content.Invalid, jsonv.ErrTooDeep) {
 		t.failAll("JSON " + content.Invalid.Error())
@@ -139,22 +155,23 @@ func (t *stdio) receive(line []byte) {
 		t.stray = []string{string(line[:min(len(line), core.KeptBytes)])}
 	case !isMessage:
 	case method != "" && id != "":
-		t.decline(method, id)
+		t.tell(decline(method, id))
+	case method == "" && anonymous(id) && len(t.waiting) == 1: // it can only be about that one
+		for _, waiter := range t.waiting {
+			waiter <- &reply{text: line, content: content}
+		}
+		clear(t.waiting)
 	case method == "" && t.waiting[id] != nil:
 		t.waiting[id] <- &reply{text: line, content: content}
 		delete(t.waiting, id)
 	}
 }
 
-// decline answers a request of the server's. conform offers it nothing but ping.
-func (t *stdio) decline(method, id string) {
-	outcome := `"error":{"code":-32601,"message":"conform offers no such method"}`
-	if method == "ping" {
-		outcome = `"result":{}`
-	}
+// tell sends a message that has no answer, unless the server has stopped reading.
+func (t *stdio) tell(line []byte) {
 	select {
-	case t.outbox <- []byte(`{"jsonrpc":"2.0","id":` + id + `,` + outcome + `}`):
-	default: // it is not reading
+	case t.outbox <- line:
+	default:
 	}
 }
 
@@ -211,6 +228,9 @@ func (t *stdio) await(ctx context.Context, m *message, line []byte) (*reply, err
 		case r := <-answer:
 			return r, nil
 		case <-expired:
+			if m.method == "tools/call" {
+				t.tell((&message{method: "notifications/cancelled", params: map[string]any{"requestId": json.Number(m.key())}}).encode())
+			}
 			return &reply{silence: fmt.Sprintf("no answer within %v", m.timeout)}, context.Cause(ctx)
 		case <-t.ended:
 			if len(answer) == 0 {
@@ -224,11 +244,11 @@ func (t *stdio) await(ctx context.Context, m *message, line []byte) (*reply, err
 func (t *stdio) close() {
 	const patience = 500 * time.Millisecond
 	_ = t.process.Stdin.Close() // the process may be gone
-	select {
-	case <-t.ended:
-	case <-time.After(patience):
-	}
-	t.process.Close()
+	term := time.AfterFunc(patience, func() { t.process.Signal("SIGTERM") })
+	kill := time.AfterFunc(2*patience, t.process.Close)
 	<-t.ended
+	term.Stop()
+	kill.Stop()
+	t.process.Close()
 	_ = os.RemoveAll(t.home) // nothing of the user's is there
 }

@@ -1,8 +1,7 @@
 package mcptarget
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,18 +18,22 @@ import (
 	"github.com/conform/conform/internal/target/httptarget"
 )
 
-const sessionHeader = "Mcp-Session-Id"
+const (
+	sessionHeader  = "Mcp-Session-Id"
+	revisionHeader = "Mcp-Protocol-Version"
+)
 
 // A streamable transport posts each message to one URL.
 type streamable struct {
 	server   *httptarget.Target
-	path     string // what the server's base path lacks of the URL's
+	errands  *httptarget.Target // the same server behind another gate, since a stream that holds one may need an errand run
+	path     string             // what the server's base path lacks of the URL's
 	identity *core.Identity
 	standing map[string]string // the session's headers, set while it opens
 }
 
-func newStreamable(server *httptarget.Target, address *url.URL, identity *core.Identity) *streamable {
-	t := &streamable{server: server, identity: identity}
+func newStreamable(server, errands *httptarget.Target, address *url.URL, identity *core.Identity) *streamable {
+	t := &streamable{server: server, errands: errands, identity: identity}
 	if address.Path == "" || strings.HasSuffix(address.Path, "/") {
 		t.path = "/"
 	}
@@ -45,18 +48,26 @@ func (t *streamable) call(method string, timeout time.Duration) *target.Call {
 	return &target.Call{Request: &core.Request{Route: &core.Route{Method: method, Path: t.path}, Headers: headers}, Identity: t.identity, Timeout: timeout}
 }
 
-func (t *streamable) ready(ctx context.Context, m *message) (ask, error) {
+// post returns the request that carries a text, with the headers of m.
+func (t *streamable) post(text []byte, m *message) *target.Call {
 	call := t.call(http.MethodPost, m.timeout)
-	call.Body = &core.Body{Raw: m.encode(), MediaType: spec.JSON}
+	call.Body = &core.Body{Raw: text, MediaType: spec.JSON}
 	maps.Copy(call.Headers, m.headers)
-	send, err := t.server.ReadyToListen(ctx, call, func(stream io.Reader) ([]byte, error) { return Response(stream, m.key()) })
+	return call
+}
+
+func (t *streamable) ready(ctx context.Context, m *message) (ask, error) {
+	send, err := t.server.ReadyToListen(ctx, t.post(m.encode(), m), func(stream io.Reader) ([]byte, core.Content, error) {
+		return t.response(ctx, stream, m)
+	})
 	return func(ctx context.Context) (*reply, error) {
 		x, err := send(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if id := x.HTTP.Header.Get(sessionHeader); m.method == "initialize" && id != "" {
-			t.standing = map[string]string{sessionHeader: id}
+			revision := member[string](x.Content.Value, "result", "protocolVersion")
+			t.standing = map[string]string{sessionHeader: id, revisionHeader: cmp.Or(revision, handshaking)}
 		}
 		return replyOf(x, m), nil
 	}, err
@@ -70,44 +81,39 @@ func replyOf(x *core.Exchange, m *message) *reply {
 	case turnedAway(status) || status >= http.StatusMultipleChoices && !isMessage:
 		r.status = status
 	case !isMessage || method != "" || id != m.key() && r.rpcError() == nil:
-		r.unreadable = x.HTTP.Proto + " " + jsonv.Int(status).String() + " with no JSON-RPC response to the request"
+		r.unreadable, r.foreign = x.HTTP.Proto+" "+jsonv.Int(status).String()+" with no JSON-RPC response to the request", true
 	}
 	return r
 }
 
 // close tells a server that keeps sessions that this one is over.
 func (t *streamable) close() {
-	if t.standing == nil {
-		return
-	}
-	ctx := context.Background()
-	if send, err := t.server.Ready(ctx, t.call(http.MethodDelete, time.Second)); err == nil {
-		_, _ = send(ctx) // a server may refuse, and forget the session in its own time
+	if t.standing != nil {
+		t.tell(context.Background(), t.call(http.MethodDelete, time.Second))
 	}
 }
 
-// Response reads server-sent events up to the JSON-RPC response with an id, and
-// returns its text.
-func Response(stream io.Reader, id string) ([]byte, error) {
-	var data []byte
-	for reader := bufio.NewReader(stream); ; {
-		line, err := readLine(reader, core.MaxAnswerBytes-len(data))
-		if errors.Is(err, target.ErrTooLarge) {
-			return nil, err
-		}
-		line = bytes.TrimRight(bytes.TrimPrefix(line, []byte("\uFEFF")), "\r\n")
-		if value, isData := bytes.CutPrefix(line, []byte("data:")); isData {
-			data = append(append(data, bytes.TrimPrefix(value, []byte(" "))...), '\n')
-		}
-		if len(line) > 0 && err == nil {
-			continue
+// response reads an event stream up to the JSON-RPC response to m, and declines
+// the requests that the server makes on the way.
+func (t *streamable) response(ctx context.Context, stream io.Reader, m *message) ([]byte, core.Content, error) {
+	for data, err := range events(stream) {
+		if err != nil {
+			return nil, core.Content{}, err
 		}
 		content := jsonv.Decode(data)
-		if _, method, its := kindOf(content.Value); method == "" && (its == id || its == "null") || errors.Is(content.Invalid, jsonv.ErrTooDeep) {
-			return bytes.TrimSpace(data), nil
+		switch isMessage, method, id := kindOf(content.Value); {
+		case errors.Is(content.Invalid, jsonv.ErrTooDeep), method == "" && (id == m.key() || isMessage && anonymous(id)):
+			return data, content, nil
+		case isMessage && method != "" && id != "":
+			t.tell(ctx, t.post(decline(method, id), m))
 		}
-		if data = data[:0]; err != nil {
-			return nil, io.ErrUnexpectedEOF
-		}
+	}
+	return nil, core.Content{}, nil
+}
+
+// tell sends a request whose answer changes nothing.
+func (t *streamable) tell(ctx context.Context, call *target.Call) {
+	if send, err := t.errands.Ready(ctx, call); err == nil {
+		_, _ = send(ctx)
 	}
 }

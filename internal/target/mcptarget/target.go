@@ -34,16 +34,19 @@ func NewStdio(c *contract.Contract, command []string, backend string) *Target {
 	program := process.Find(command)
 	return &Target{
 		contract: c, fits: (*target.Call).NeedsEnv, release: func() {}, sessions: map[*core.Identity]*session{},
-		connect: func(id *core.Identity) (transport, error) { return startStdio(program, program.Launch(c.CLI, backend, id)) },
+		connect: func(id *core.Identity) (transport, error) {
+			return startStdio(program, program.Launch(c.CLI, backend, id))
+		},
 	}
 }
 
 // NewHTTP returns the server at a URL.
 func NewHTTP(c *contract.Contract, address *url.URL, dialer *httptarget.Dialer) *Target {
-	server := httptarget.New(c, address, dialer)
+	server, errands := httptarget.New(c, address, dialer), httptarget.New(c, address, dialer)
 	return &Target{
-		contract: c, fits: server.Carries, release: server.Close, sessions: map[*core.Identity]*session{},
-		connect: func(id *core.Identity) (transport, error) { return newStreamable(server, address, id), nil },
+		contract: c, fits: server.Carries, sessions: map[*core.Identity]*session{},
+		release: func() { server.Close(); errands.Close() },
+		connect: func(id *core.Identity) (transport, error) { return newStreamable(server, errands, address, id), nil },
 	}
 }
 
