@@ -36,6 +36,8 @@ type Cause struct {
 	Cases    []*Case // none for a run-wide finding
 	Findings int
 	Weight   Weight
+
+	firsts []*Finding // of each case
 }
 
 // Title returns the first case of the cause.
@@ -81,6 +83,8 @@ func (r *Report) Causes() []*Cause {
 		switch {
 		case c == nil:
 			k.want = f.Want + f.Got // only these tell the surfaces apart
+		case f.Rule == "expect/success": // one operation that is down fails every case that starts with it
+			k.surface, k.want, k.where = c.Surface, f.Operation+" "+steady(f.Got), ""
 		case strings.HasPrefix(f.Rule, "expect/") && f.Where != "":
 			k.surface = c.Surface // its want differs from row to row
 		default:
@@ -93,7 +97,7 @@ func (r *Report) Causes() []*Cause {
 		}
 		cause.Findings++
 		if n := len(cause.Cases); c != nil && (n == 0 || cause.Cases[n-1] != c) {
-			cause.Cases = append(cause.Cases, c)
+			cause.Cases, cause.firsts = append(cause.Cases, c), append(cause.firsts, f)
 		}
 	}
 	for i := range r.Cases {
@@ -106,6 +110,19 @@ func (r *Report) Causes() []*Cause {
 	}
 	slices.SortStableFunc(causes, func(a, b *Cause) int { return cmp.Compare(b.Weight, a.Weight) })
 	return causes
+}
+
+// spread orders causes for a reader who will see only the first few: within each
+// weight the rules take turns, so that one which is broken everywhere hides no other.
+func spread(causes []*Cause) []*Cause {
+	turns, taken := make(map[*Cause]int, len(causes)), map[string]int{}
+	for _, cause := range causes {
+		turns[cause] = taken[cause.Rule]
+		taken[cause.Rule]++
+	}
+	return slices.SortedStableFunc(slices.Values(causes), func(a, b *Cause) int {
+		return cmp.Or(cmp.Compare(b.Weight, a.Weight), cmp.Compare(turns[a], turns[b]))
+	})
 }
 
 // A Group is the things that share one reason.

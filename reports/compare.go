@@ -12,6 +12,7 @@ import (
 
 // A Night is what a trend keeps of a run.
 type Night struct {
+	Name     string
 	Started  time.Time
 	Verdict  Outcome
 	Counts   map[Outcome]int
@@ -21,7 +22,15 @@ type Night struct {
 
 // Night sums up a run.
 func (r *Report) Night() Night {
-	return Night{r.Started, r.Verdict, r.Count(), r.Coverage, r.breaches()}
+	return Night{r.Name, r.Started, r.Verdict, r.Count(), r.Coverage, r.breaches()}
+}
+
+func nightsOf(runs []*Report) []Night {
+	nights := make([]Night, len(runs))
+	for i, r := range runs {
+		nights[i] = r.Night()
+	}
+	return nights
 }
 
 // Trend returns the runs before this one and then itself, or nil if it is the first.
@@ -98,9 +107,8 @@ type table [][]string
 
 // comparison sets runs side by side, with a row for each rule that any of them broke.
 func comparison(runs []*Report) table {
-	rows, nights := table{{""}, {"verdict"}, {"cases"}}, make([]Night, len(runs))
-	for i, r := range runs {
-		nights[i] = r.Night()
+	rows := table{{""}, {"verdict"}, {"cases"}}
+	for _, r := range runs {
 		rows[0], rows[1], rows[2] = append(rows[0], r.Name), append(rows[1], r.Verdict.Label()), append(rows[2], r.Summary())
 	}
 	for i, part := range runs[0].Coverage.Parts() {
@@ -113,7 +121,7 @@ func comparison(runs []*Report) table {
 			rows = append(rows, row)
 		}
 	}
-	for _, rule := range byRule(nights) {
+	for _, rule := range byRule(nightsOf(runs)) {
 		row := []string{rule.Rule}
 		for _, b := range rule.Breaches {
 			row = append(row, b.String())

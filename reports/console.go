@@ -13,7 +13,7 @@ import (
 
 // How much the console shows; reports hold the rest.
 const (
-	mostCauses = 30
+	mostCauses = 20
 	mostGroups = 10
 	mostNames  = 4
 	mostLines  = 20
@@ -110,6 +110,9 @@ func (c console) headf(label, format string, args ...any) {
 }
 
 func (c console) causes(r *Report, prefix string, causes []*Cause) {
+	if len(causes) > mostCauses {
+		causes = spread(causes)
+	}
 	for _, cause := range causes[:min(len(causes), mostCauses)] {
 		c.headf(prefix+cause.Weight.String(), "%s  %s", cause.Title(), cause.Rule)
 		for _, line := range cause.lines(r) {

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -29,11 +30,41 @@ func WriteJSON(w io.Writer, r *Report) error {
 		}
 		return json.MarshalEncode(out, &filled)
 	})
-	err := json.MarshalWrite(w, r, json.WithMarshalers(whole), json.Deterministic(true), jsontext.WithIndent(" "), jsontext.AllowInvalidUTF8(true))
+	err := json.MarshalWrite(&defused{Writer: w}, r, json.WithMarshalers(whole), json.Deterministic(true), jsontext.WithIndent(" "), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
 		_, err = io.WriteString(w, "\n")
 	}
 	return err
+}
+
+// defused passes JSON on with an escape for each # that follows another. The value
+// is the same, but a CI runner that sees the text finds no command in it; see Line.
+type defused struct {
+	io.Writer
+	last byte
+}
+
+func (d *defused) Write(text []byte) (int, error) {
+	if len(text) == 0 {
+		return 0, nil
+	}
+	safe := text
+	if bytes.IndexByte(text, '#') >= 0 {
+		safe = nil
+		for _, b := range text {
+			if b == '#' && d.last == '#' {
+				safe = append(safe, `\u0023`...)
+			} else {
+				safe = append(safe, b)
+			}
+			d.last = b
+		}
+	}
+	d.last = text[len(text)-1]
+	if _, err := d.Writer.Write(safe); err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }
 
 // Read reads a stored report.
@@ -57,7 +88,6 @@ func ReadFrom(text io.Reader, name string) (*Report, error) {
 		return err
 	})
 	r := &Report{File: name}
-	// The decoder reads as much as its buffer holds, which is little for short values.
 	err := json.UnmarshalRead(bufio.NewReaderSize(text, 64<<10), r, json.WithUnmarshalers(slim))
 	if r.Format > Format {
 		return nil, core.Mistakef(core.Pos{}, "%s has report format %d", name, r.Format).Hintf("this conform reads up to format %d; upgrade it", Format)

@@ -1,53 +1,118 @@
 package reports
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2/reporters"
 )
 
+// Ginkgo's types for these two would need every case built before one is written.
+type (
+	junitSuites struct {
+		XMLName xml.Name `xml:"testsuites"`
+		junitCounts
+		Suites []*junitSuite `xml:"testsuite"`
+	}
+	junitSuite struct {
+		Name string `xml:"name,attr"`
+		junitCounts
+		Skipped   int        `xml:"skipped,attr"`
+		Timestamp string     `xml:"timestamp,attr"`
+		Cases     junitCases `xml:"testcase"`
+	}
+	junitCounts struct {
+		Tests    int     `xml:"tests,attr"`
+		Failures int     `xml:"failures,attr"`
+		Errors   int     `xml:"errors,attr"`
+		Time     float64 `xml:"time,attr"`
+	}
+)
+
+func (n *junitCounts) add(c *Case) {
+	n.Tests++
+	n.Time += c.Seconds
+	switch c.Outcome {
+	case Fail:
+		n.Failures++
+	case Error:
+		n.Errors++
+	default:
+	}
+}
+
+// junitCases are turned into XML one at a time.
+type junitCases struct {
+	cases         []*Case
+	class, prefix string
+	strict        bool
+}
+
+func (j junitCases) MarshalXML(out *xml.Encoder, start xml.StartElement) error {
+	// GitLab keeps only the first of two equal names.
+	taken := map[string]int{}
+	for _, c := range j.cases {
+		test := junitCase(c, j.strict)
+		test.Classname, test.Name = j.class, j.prefix+test.Name
+		if taken[test.Name]++; taken[test.Name] > 1 {
+			test.Name += fmt.Sprintf(" #%d", taken[test.Name])
+		}
+		if err := out.EncodeElement(test, start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // WriteJUnit writes runs as JUnit XML, with a test suite for each surface.
 func WriteJUnit(w io.Writer, runs ...*Report) error {
-	var all reporters.JUnitTestSuites
+	var all junitSuites
+	seconds := 0.0
 	for _, r := range runs {
-		suites := map[string]*reporters.JUnitTestSuite{}
-		var order []string
-		add := func(group string, test reporters.JUnitTestCase) {
-			if test.Classname = Plain(cmp.Or(r.Name, "conform") + "." + group); suites[group] == nil {
-				suites[group] = &reporters.JUnitTestSuite{Name: test.Classname, Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05")}
-				order = append(order, group)
+		suites, prefix := map[string]*junitSuite{}, ""
+		if len(runs) > 1 {
+			prefix = Line(r.Name) + ": "
+		}
+		add := func(c *Case) {
+			group := string(c.Surface)
+			suite := suites[group]
+			if suite == nil {
+				class := Line(cmp.Or(r.Name, "conform") + "." + group)
+				suite = &junitSuite{Name: class, Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05"), Cases: junitCases{nil, class, prefix, r.Run.Strict}}
+				suites[group], all.Suites = suite, append(all.Suites, suite)
 			}
-			addTest(suites[group], test)
+			all.add(c)
+			suite.add(c)
+			if suite.Cases.cases = append(suite.Cases.cases, c); c.Outcome == Skip || c.Outcome == Known {
+				suite.Skipped++
+			}
 		}
 		for i := range r.Cases {
-			add(string(r.Cases[i].Surface), junitCase(&r.Cases[i], r.Run.Strict))
+			add(&r.Cases[i])
 		}
 		if whole := r.wholeRun(); whole != nil {
-			test := junitCase(whole, r.Run.Strict)
-			test.Name = whole.Name
-			add("run", test)
+			add(whole)
 		}
-		for _, group := range order {
-			suite := suites[group]
-			all.TestSuites = append(all.TestSuites, *suite)
-			all.Tests, all.Failures, all.Errors = all.Tests+suite.Tests, all.Failures+suite.Failures, all.Errors+suite.Errors
-			all.Disabled += suite.Skipped
-		}
-		all.Time += r.Seconds
+		seconds += r.Seconds
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
-		return err
+	all.Time = millis(seconds)
+	for _, suite := range all.Suites {
+		suite.Time = millis(suite.Time)
 	}
-	out := xml.NewEncoder(w)
+	// The encoder flushes after every case, and would flush a bufio.Writer that it was given.
+	buffered := bufio.NewWriter(w)
+	out := xml.NewEncoder(struct{ io.Writer }{buffered})
 	out.Indent("", " ")
-	if err := out.Encode(all); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, "\n")
-	return err
+	fmt.Fprint(buffered, xml.Header)
+	err := out.Encode(all)
+	fmt.Fprintln(buffered)
+	return cmp.Or(err, buffered.Flush())
 }
 
 // wholeRun returns a stand-in case for what is wrong with the run itself, so
@@ -56,43 +121,29 @@ func (r *Report) wholeRun() *Case {
 	if len(r.Findings)+len(r.Reasons) == 0 {
 		return nil
 	}
-	whole := &Case{Name: "the run as a whole", Outcome: Pass, Findings: r.Findings, Detail: &Detail{Reason: strings.Join(r.Reasons, "; ")}}
+	whole := &Case{Name: "the run as a whole", Surface: "run", Outcome: Pass, Findings: r.Findings, Detail: &Detail{Reason: strings.Join(r.Reasons, "; ")}}
 	if len(r.Reasons) > 0 {
 		whole.Outcome = r.Verdict
 	}
-	for _, f := range r.Findings {
-		if f.Fails(r.Run.Strict) && !f.Known {
-			whole.Outcome = Fail
-		}
+	if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.weight(r.Run.Strict) == Fails }) {
+		whole.Outcome = Fail
 	}
 	return whole
 }
 
-func addTest(suite *reporters.JUnitTestSuite, test reporters.JUnitTestCase) {
-	suite.Tests++
-	suite.Time += test.Time
-	switch {
-	case test.Failure != nil:
-		suite.Failures++
-	case test.Error != nil:
-		suite.Errors++
-	case test.Skipped != nil:
-		suite.Skipped++
-	}
-	suite.TestCases = append(suite.TestCases, test)
-}
+// millis rounds seconds, since some readers cannot parse a time such as 9e-05.
+func millis(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
 
 func junitCase(c *Case, strict bool) reporters.JUnitTestCase {
-	// GitLab keeps only the first of two equal names, so the surface is part of it.
-	test := reporters.JUnitTestCase{Name: Plain(c.Title()), Time: c.Seconds, Status: "passed"}
-	reason := Plain(c.More().Reason)
+	test := reporters.JUnitTestCase{Name: Line(c.Title()), Time: millis(c.Seconds), Status: "passed"}
+	reason := Line(c.More().Reason)
 	switch c.Outcome {
 	case Fail:
 		// GitLab shows a failure's text, and Jenkins its message too.
 		test.Status, test.Failure = "failed", &reporters.JUnitFailure{Message: reason, Type: "failed", Description: c.Describe()}
 		for _, f := range c.Findings {
-			if f.Fails(strict) && !f.Known {
-				test.Failure.Message, test.Failure.Type = Plain(f.Rule+": want "+f.Want+", got "+f.Got), Plain(f.Rule)
+			if f.weight(strict) == Fails {
+				test.Failure.Message, test.Failure.Type = Line(f.Rule+": want "+f.Want+", got "+f.Got), Line(f.Rule)
 				break
 			}
 		}

@@ -79,11 +79,6 @@ func emoji(verdict Outcome) string {
 	return map[Outcome]string{Pass: "✅", Fail: "❌", Error: "⚠️"}[verdict]
 }
 
-// Headline returns what a verdict says of the implementation.
-func (o Outcome) Headline() string {
-	return map[Outcome]string{Pass: "Conforms", Fail: "Does not conform", Error: "Could not be judged"}[o]
-}
-
 func (d *document) run(r *Report, room int) {
 	end := d.Len() + room
 	d.limit = end - room/3 // the findings leave room for what follows them
@@ -142,6 +137,7 @@ func (d *document) causes(heading string, r *Report, causes []*Cause) {
 	if len(causes) == 0 || !d.addf("### %s", heading) {
 		return
 	}
+	causes = spread(causes)
 	for i, cause := range causes {
 		body := fence(cause.lines(r))
 		if i >= open || cause.Weight != Fails {

@@ -54,15 +54,6 @@ func Line(text string) string {
 	}
 }
 
-// plainLines is Plain for text that keeps its line breaks.
-func plainLines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = Plain(strings.ReplaceAll(line, "\t", "    "))
-	}
-	return strings.Join(lines, "\n")
-}
-
 // some lists the first few of many names.
 func some(names []string, most int) string {
 	if len(names) <= most {
@@ -83,14 +74,14 @@ func labelled(lines []string, label, text string) []string {
 	if text == "" {
 		return lines
 	}
-	return append(lines, fmt.Sprintf("  %-7s%s", label, Plain(text)))
+	return append(lines, fmt.Sprintf("  %-7s%s", label, Line(text)))
 }
 
 // lines returns what follows a finding's heading.
 func (f *Finding) lines() []string {
 	var lines []string
 	if f.Where != "" { // the promise was aligned with its neighbours, which are not here
-		lines = append(lines, "  "+Plain(strings.TrimSpace(f.Where+"  "+strings.Join(strings.Fields(f.Promise), " "))))
+		lines = append(lines, "  "+Line(strings.TrimSpace(f.Where+"  "+strings.Join(strings.Fields(f.Promise), " "))))
 	}
 	lines = labelled(labelled(lines, "want", f.Want), "got", f.Got)
 	if f.Step > 0 && f.Request != "" {
@@ -124,17 +115,17 @@ func (c *Case) Describe() string {
 	var out strings.Builder
 	for i := range c.Findings {
 		f := &c.Findings[i]
-		fmt.Fprintf(&out, "%s (%s)\n%s", Plain(f.Rule), Plain(string(f.Level)), f.Describe())
+		fmt.Fprintf(&out, "%s (%s)\n%s", Line(f.Rule), Line(string(f.Level)), f.Describe())
 	}
 	more := c.More()
 	if more.Reason != "" {
-		fmt.Fprintln(&out, Plain(more.Reason))
+		fmt.Fprintln(&out, Line(more.Reason))
 	}
 	if more.Flaky != nil {
 		fmt.Fprintln(&out, more.Flaky)
 	}
 	if more.Rerun != "" {
-		fmt.Fprintf(&out, "  rerun  %s\n", Plain(more.Rerun))
+		fmt.Fprintf(&out, "  rerun  %s\n", Line(more.Rerun))
 	}
 	return out.String()
 }

@@ -100,6 +100,11 @@ func (r *Report) ExitCode() int {
 	return r.Verdict.ExitCode()
 }
 
+// Headline returns what a verdict says of the implementation.
+func (o Outcome) Headline() string {
+	return map[Outcome]string{Pass: "Conforms", Fail: "Does not conform", Error: "Could not be judged"}[o]
+}
+
 // ExitCode returns the exit code of a verdict.
 func (o Outcome) ExitCode() int {
 	switch o {

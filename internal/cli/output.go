@@ -25,6 +25,7 @@ func formats() map[string]writer {
 	return map[string]writer{
 		"json":     func(w io.Writer, runs ...*reports.Report) error { return reports.WriteJSON(w, runs[0]) },
 		"junit":    reports.WriteJUnit,
+		"html":     reports.WriteHTML,
 		"markdown": reports.WriteMarkdown,
 	}
 }
@@ -71,6 +72,11 @@ func (a *app) publish(outputs []output, report *reports.Report) {
 // show prints concluded runs, and writes their reports.
 func (a *app) show(outputs []output, runs ...*reports.Report) {
 	console := a.write(outputs, func(w io.Writer, format string) error { return formats()[format](w, runs...) })
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		for _, run := range runs {
+			a.failOutput("the annotations", reports.WriteAnnotations(console, run, os.Getenv("GITHUB_WORKSPACE")))
+		}
+	}
 	if len(runs) == 1 {
 		a.failOutput("the summary", reports.WriteConsole(console, runs[0], coloured(console)))
 	} else {
