@@ -2,7 +2,6 @@ package draft
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -145,17 +144,17 @@ func codesIn(path *jsonv.Path, body any) []string {
 }
 
 var (
-	word        = regexp.MustCompile("`?[A-Za-z][\\w.-]*\\w`?")
-	plainWord   = regexp.MustCompile(`^[A-Z]?[a-z]+$`)
-	errorStatus = regexp.MustCompile(`\b[45]\d\d\b`)
+	word        = pattern("`?[A-Za-z][\\w.-]*\\w`?")
+	plainWord   = pattern(`^[A-Z]?[a-z]+$`)
+	errorStatus = pattern(`\b[45]\d\d\b`)
 )
 
 // mentioned returns the declared codes that a text names. A code that is also a
 // word, such as "conflict", counts only in backticks.
 func (t *table) mentioned(text string) []*row {
 	var rows []*row
-	for _, written := range word.FindAllString(text, -1) {
-		if r := t.byCode[strings.Trim(written, "`")]; r != nil && r.declared && !plainWord.MatchString(written) && !slices.Contains(rows, r) {
+	for _, written := range word().FindAllString(text, -1) {
+		if r := t.byCode[strings.Trim(written, "`")]; r != nil && r.declared && !plainWord().MatchString(written) && !slices.Contains(rows, r) {
 			rows = append(rows, r)
 		}
 	}
@@ -166,7 +165,7 @@ func (t *table) mentioned(text string) []*row {
 func (t *table) readLegend(text string) {
 	for line := range strings.Lines(text) {
 		if rows := t.mentioned(line); len(rows) == 1 {
-			for _, status := range errorStatus.FindAllString(line, -1) {
+			for _, status := range errorStatus().FindAllString(line, -1) {
 				rows[0].tie(status)
 			}
 		}
@@ -227,7 +226,7 @@ func (d *drafter) answers(e *envelope) lines {
 		answer := strconv.Itoa(s.status)
 		if at := e.codeSpot(); at != nil {
 			if codes := codesIn(at.query(), s.body); len(codes) == 1 && codes[0] != "" && len(codes[0]) <= longestName {
-				if answer = quote(codes[0]); !bare.MatchString(codes[0]) { // it might read as a status
+				if answer = quote(codes[0]); !bare().MatchString(codes[0]) { // it might read as a status
 					answer = fmt.Sprintf("{code: %s}", answer)
 				}
 			}

@@ -51,6 +51,9 @@ func (d *drafter) draftEnvelope() *envelope {
 	e.when, e.doubts = when, map[*spot]string{}
 	d.exempt(e, declared)
 	d.doubtParts(e)
+	if e.schema == "" && !e.problem && when == nil && !e.demands(e.code) && !e.demands(e.message) && !e.body.only("object") {
+		e.doubt = cmp.Or(e.doubt, "They have nothing in common.")
+	}
 	return e
 }
 
@@ -70,7 +73,10 @@ func (d *drafter) declaredEnvelope(described []*response) *envelope {
 	for _, r := range described {
 		key := cmp.Or(r.schema.Get("$ref").Text(), r.schema.Pos().String())
 		if _, known := codeAt[key]; !known {
-			codeAt[key] = partsOf(d.shape(r.schema, deepest)).code.path()
+			codeAt[key] = ""
+			if code := partsOf(d.shape(r.schema, deepest)).code; code != nil && code.sure {
+				codeAt[key] = code.path()
+			}
 		}
 		families[codeAt[key]] = append(families[codeAt[key]], r)
 	}

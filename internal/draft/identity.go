@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,10 +27,10 @@ type identity struct {
 }
 
 var (
-	notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
-	wordStart     = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	variableName  = regexp.MustCompile(`^[A-Za-z]\w*$`)
-	publicHeader  = regexp.MustCompile(`(?i)^(accept.*|content-type|user-agent|host|.*version)$`)
+	notInVariable = pattern(`[^A-Z0-9]+`)
+	wordStart     = pattern(`([a-z0-9])([A-Z])`)
+	variableName  = pattern(`^[A-Za-z]\w*$`)
+	publicHeader  = pattern(`(?i)^(accept.*|content-type|user-agent|host|.*version)$`)
 )
 
 func isHeaderName(name string) bool { return httpguts.ValidHeaderFieldName(name) && isUsable(name) }
@@ -39,7 +38,7 @@ func isHeaderName(name string) bool { return httpguts.ValidHeaderFieldName(name)
 // read returns a reference to a new variable. The prefix keeps a name in a spec from
 // reaching a secret that the user's environment holds for something else.
 func (id *identity) read(name string) string {
-	name = notInVariable.ReplaceAllString(strings.ToUpper(wordStart.ReplaceAllString(name, "${1}_$2")), "_")
+	name = notInVariable().ReplaceAllString(strings.ToUpper(wordStart().ReplaceAllString(name, "${1}_$2")), "_")
 	base := "CONFORM_" + cmp.Or(strings.TrimPrefix(strings.Trim(name, "_"), "X_"), "KEY")
 	name = base
 	for n := 2; slices.Contains(id.variables, name); n++ {
@@ -54,7 +53,7 @@ func (id *identity) read(name string) string {
 func (d *drafter) typed(id *identity, name, value string) string {
 	var holders []string
 	for _, entry := range d.environment {
-		if holder, held, _ := strings.Cut(entry, "="); held == value && variableName.MatchString(holder) &&
+		if holder, held, _ := strings.Cut(entry, "="); held == value && variableName().MatchString(holder) &&
 			(len(value) >= secret.Distinct || value != "" && secret.NamesCredential(holder)) {
 			holders = append(holders, holder)
 		}
@@ -86,7 +85,7 @@ func (d *drafter) draftIdentity() *identity {
 		name, value, _ := strings.Cut(header, ":")
 		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
 		switch scheme, token, _ := strings.Cut(value, " "); {
-		case publicHeader.MatchString(name) && !secret.NamesCredential(name):
+		case publicHeader().MatchString(name) && !secret.NamesCredential(name):
 			id.headers[name] = literal(value)
 		case name == authorization && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)):
 			id.headers[name] = scheme + " " + d.typed(id, "token", strings.TrimSpace(token))

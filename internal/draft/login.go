@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -132,15 +131,15 @@ func (op *operation) takesOnlyBody() bool {
 }
 
 var (
-	loginWord    = regexp.MustCompile(`^(login|logon|signin|authenticate|authentication|auth|sessions?|tokens?|accesstoken|jwt)$`)
-	passwordName = regexp.MustCompile(`^(password|passwd|pass|pwd)$`)
-	userName     = regexp.MustCompile(`^(username|user|login|email|identifier)$`)
+	loginWord    = pattern(`^(login|logon|signin|authenticate|authentication|auth|sessions?|tokens?|accesstoken|jwt)$`)
+	passwordName = pattern(`^(password|passwd|pass|pwd)$`)
+	userName     = pattern(`^(username|user|login|email|identifier)$`)
 )
 
 // loginOperation returns the POST that takes a password to log in, or nil.
 func (d *drafter) loginOperation() *operation {
 	for _, op := range d.operations {
-		if op.Method == http.MethodPost && loginWord.MatchString(op.lastSegment()) && op.takesOnlyBody() && d.loginFields(op) != nil {
+		if op.Method == http.MethodPost && loginWord().MatchString(op.lastSegment()) && op.takesOnlyBody() && d.loginFields(op) != nil {
 			return op
 		}
 	}
@@ -159,9 +158,9 @@ func (d *drafter) loginFields(op *operation) []string {
 			if body.required[name] {
 				return nil
 			}
-		case password == "" && passwordName.MatchString(plain(name)):
+		case password == "" && passwordName().MatchString(plain(name)):
 			password = name
-		case user == "" && userName.MatchString(plain(name)):
+		case user == "" && userName().MatchString(plain(name)):
 			user = name
 		case body.required[name]:
 			others = append(others, name)

@@ -3,7 +3,6 @@ package draft
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -59,14 +58,14 @@ func (op *operation) lastSegment() string {
 	return plain(strings.TrimSuffix(path[strings.LastIndex(path, "/")+1:], ".json"))
 }
 
-var actingWord = regexp.MustCompile(`^(log(out|off)|sign(out|off)|shutdown|restart|reboot|reset|delete|remove|destroy|purge|flush|revoke|unsubscribe|quit)$`)
+var actingWord = pattern(`^(log(out|off)|sign(out|off)|shutdown|restart|reboot|reset|delete|remove|destroy|purge|flush|revoke|unsubscribe|quit)$`)
 
 // hazard says why a GET is no harmless question, or returns "".
 func (op *operation) hazard() string {
 	if op.Method != http.MethodGet {
 		return ""
 	}
-	if !strings.HasSuffix(op.Path, "}") && actingWord.MatchString(op.lastSegment()) {
+	if !strings.HasSuffix(op.Path, "}") && actingWord().MatchString(op.lastSegment()) {
 		return "a GET, but its name says that it acts"
 	}
 	for _, r := range op.model.Successes() {
@@ -109,14 +108,14 @@ type keyPlace struct {
 	quoted        bool
 }
 
-var keyLikeName = regexp.MustCompile(`(key|token|requestid)$`)
+var keyLikeName = pattern(`(key|token|requestid)$`)
 
 // keyOf returns where an operation takes a key, if it takes the keys that conform makes.
 func (d *drafter) keyOf(op *operation) (at keyPlace, required, found bool) {
 	const key = "8a6e0804-2bd0-4672-b79d-d97027f9071a"
 	isKey := func(name, about string) bool {
 		return isUsable(name) && (strings.Contains(plain(name), "idempoten") && !strings.HasPrefix(plain(name), "is") && !strings.Contains(plain(name), "expir") ||
-			keyLikeName.MatchString(plain(name)) && strings.Contains(strings.ToLower(about), "idempoten"))
+			keyLikeName().MatchString(plain(name)) && strings.Contains(strings.ToLower(about), "idempoten"))
 	}
 	abouts := map[string]string{}
 	for _, p := range op.node.Get("parameters").Kids() {
@@ -207,8 +206,8 @@ func (d *drafter) perAnswer(e *envelope, ops map[*operation]string) []string {
 }
 
 var (
-	totalName = regexp.MustCompile(`^total(count|items|results|elements|size|records)?$`)
-	listName  = regexp.MustCompile(`^(data|items|results|values?|content|records|entries|list)$`)
+	totalName = pattern(`^total(count|items|results|elements|size|records)?$`)
+	listName  = pattern(`^(data|items|results|values?|content|records|entries|list)$`)
 )
 
 // witness returns the read that likely counts what a POST makes: the listing on its
@@ -226,7 +225,7 @@ func (d *drafter) witness(op *operation, listing *operation) string {
 		switch s.sure = false; {
 		case len(s.at) == 0 || s.name == listing.lastSegment():
 			return 20
-		case listName.MatchString(s.name):
+		case listName().MatchString(s.name):
 			return 10
 		case len(lists) == 1 && len(s.at) == 1 && strings.HasSuffix(listing.lastSegment(), "s"):
 			return 1
@@ -238,14 +237,14 @@ func (d *drafter) witness(op *operation, listing *operation) string {
 	}
 	measure := "count: " + quote(list.path()+"[*]")
 	for _, s := range slices.Backward(all) { // a total sees past the first page
-		if totalName.MatchString(s.name) && s.is("number") && !strings.Contains(s.path(), "[*]") {
+		if totalName().MatchString(s.name) && s.is("number") && !strings.Contains(s.path(), "[*]") {
 			measure = "value: " + quote(s.path())
 		}
 	}
 	return "witness: {call: " + quote(listing.key) + ", " + measure + "}"
 }
 
-var searchWord = regexp.MustCompile(`^(search|query|lookup|validate|preview)$`)
+var searchWord = pattern(`^(search|query|lookup|validate|preview)$`)
 
 func (d *drafter) operationLines(e *envelope, idempotent map[*operation]string) lines {
 	listings := map[string]*operation{}
@@ -268,7 +267,7 @@ func (d *drafter) operationLines(e *envelope, idempotent map[*operation]string) 
 		}
 		if entry = append(entry, e.waivers(op)...); entry != nil {
 			entries = append(entries, entry.under(quote(op.key))...)
-		} else if op.Method == http.MethodPost && searchWord.MatchString(op.lastSegment()) {
+		} else if op.Method == http.MethodPost && searchWord().MatchString(op.lastSegment()) {
 			entries = append(entries, remarked("# "+quote(op.key)+": {readOnly: true}", "if it changes nothing, so that probes may call it"))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/conform/conform/internal/jsonv"
@@ -94,18 +95,23 @@ func best(all []*spot, rate func(*spot) int) *spot {
 	return chosen
 }
 
+// pattern compiles on first use, so that other commands do not pay for it as they start.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
 var (
-	codeName      = regexp.MustCompile(`^(err|error|fault|api|app|result|reason|response|problem|exception)?(code|errno)$`)
-	kindName      = regexp.MustCompile(`^((err|error|fault|problem|exception)?(type|kind|reason|slug|tag|category)|(err|error|fault)(id|key|name))$`)
-	messageName   = regexp.MustCompile(`^(err|error|fault|developer|user|status)?(message|msg|description|text|string|summary)$`)
-	requestIDName = regexp.MustCompile(`^x?(req|request|trace|correlation|tracking|debug)(id|uuid)$`)
-	retryName     = regexp.MustCompile(`^(is|can|should)?(retry|retryable|retriable|transient|temporary)$`)
-	verdictWord   = regexp.MustCompile(`(?i)^(error|fail|failed|failure|ok|success|warning|fatal|info|true|false)$`)
+	codeName      = pattern(`^(err|error|fault|api|app|result|reason|response|problem|exception)?(code|errno)$`)
+	kindName      = pattern(`^((err|error|fault|problem|exception)?(type|kind|reason|slug|tag|category)|(err|error|fault)(id|key|name))$`)
+	messageName   = pattern(`^(err|error|fault|developer|user|status)?(message|msg|description|text|string|summary)$`)
+	requestIDName = pattern(`^x?(req|request|trace|correlation|tracking|debug)(id|uuid)$`)
+	retryName     = pattern(`^(is|can|should)?(retry|retryable|retriable|transient|temporary)$`)
+	verdictWord   = pattern(`(?i)^(error|fail|failed|failure|ok|success|warning|fatal|info|true|false)$`)
 )
 
 // enumerates reports whether a spot's values are listed, and say more than "it failed".
 func (s *spot) enumerates() bool {
-	return slices.ContainsFunc(s.values, func(value string) bool { return !verdictWord.MatchString(value) })
+	return slices.ContainsFunc(s.values, func(value string) bool { return !verdictWord().MatchString(value) })
 }
 
 func rateCode(s *spot) int {
@@ -114,9 +120,9 @@ func rateCode(s *spot) int {
 	}
 	rating := 0
 	switch {
-	case codeName.MatchString(s.name):
+	case codeName().MatchString(s.name):
 		rating = 20
-	case kindName.MatchString(s.name):
+	case kindName().MatchString(s.name):
 		rating = 14
 	case s.name == "error" || s.name == "err":
 		rating = 12
@@ -144,7 +150,7 @@ func rateMessage(s *spot) int {
 	case !s.only("string", "null"):
 	case s.name == "message":
 		return 20
-	case messageName.MatchString(s.name):
+	case messageName().MatchString(s.name):
 		return 18
 	case slices.Contains([]string{"title", "error", "errors", "err", "reason", "details", "explanation"}, s.name):
 		return 10
@@ -167,7 +173,7 @@ func partsOf(s shape) parts {
 			return 0
 		})
 	}
-	p := parts{code: best(all, rateCode), retryable: named(retryName, "boolean", "null"), requestID: named(requestIDName, "string", "number", "null")}
+	p := parts{code: best(all, rateCode), retryable: named(retryName(), "boolean", "null"), requestID: named(requestIDName(), "string", "number", "null")}
 	p.message = best(slices.DeleteFunc(slices.Clone(all), func(s *spot) bool { return s == p.code }), rateMessage)
 	// A lone "error" that a schema calls a string is more often a sentence than a code.
 	if p.message == nil && p.code != nil && !p.code.seen && p.code.values == nil && rateMessage(p.code) > 0 {

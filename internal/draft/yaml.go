@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,13 +15,13 @@ type lines []string
 const longestName = 100
 
 var (
-	bare    = regexp.MustCompile(`^[A-Za-z_$][\w./$-]*$`)
-	keyword = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
+	bare    = pattern(`^[A-Za-z_$][\w./$-]*$`)
+	keyword = pattern(`(?i)^(true|false|null|yes|no|on|off|y|n)$`)
 )
 
 // quote returns text as a scalar. Every escape of Go's is also one of YAML's.
 func quote(text string) string {
-	if bare.MatchString(text) && !keyword.MatchString(text) {
+	if bare().MatchString(text) && !keyword().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)

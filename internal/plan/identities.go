@@ -182,6 +182,19 @@ func (p *Plan) fill(id pattern, scope template.Scope) (*core.Identity, error) {
 	return filled, cmp.Or(errs[:]...)
 }
 
+// headersWithoutLogin returns the headers of the default identity that can be
+// filled before the contract is read, for fetching the spec.
+func (p *Plan) headersWithoutLogin() map[string]string {
+	s := p.Settings
+	var check source.Checker // readIdentities reports the mistakes
+	id := readPattern(&check, s.Identities.Get(core.DefaultIdentity))
+	fixed := p.fixedValues(&check, id, nil)
+	id.drop(func(ref *template.Ref) bool { return fixed[ref.Name] == nil || fixed[ref.Name] == "" })
+	id.name = core.DefaultIdentity
+	filled, _ := p.fill(id, func(ref *template.Ref) (any, error) { return fixed[ref.Name], nil })
+	return filled.Headers
+}
+
 // withFlagHeaders adds what --url and --header give the default identity.
 func (p *Plan) withFlagHeaders(headers map[string]string) map[string]string {
 	all := map[string]string{}

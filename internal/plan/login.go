@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/runner"
 	"github.com/conform/conform/internal/script"
+	"github.com/conform/conform/internal/secret"
 	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/template"
 )
@@ -99,6 +101,7 @@ func (p *Plan) login(c *script.Compiler, n *source.Node, id *pattern) (l login) 
 		}
 	default:
 		run, saves := c.Login(steps)
+		p.secrets = append(p.secrets, credentialsIn(steps)...)
 		l.saves, l.run = append(slices.Clip(saves), cookiesName), func(ctx context.Context, s core.Session) (map[string]any, time.Time, error) {
 			b := &browser{Session: s, cookies: map[string]string{}}
 			saved, err := run(ctx, b)
@@ -111,22 +114,39 @@ func (p *Plan) login(c *script.Compiler, n *source.Node, id *pattern) (l login) 
 	return l
 }
 
+// credentialsIn returns the passwords that are written into a login, which a
+// server may repeat as it turns them down.
+func credentialsIn(n *source.Node) (found []string) {
+	if n.Kind() == source.String && secret.NamesCredential(n.Key()) && !strings.Contains(n.Text(), "${") {
+		return []string{n.Text()}
+	}
+	for _, kid := range n.Kids() {
+		if kid.Key() != "save" && kid.Key() != "expect" {
+			found = append(found, credentialsIn(kid)...)
+		}
+	}
+	return found
+}
+
 // clientCredentials reads an OAuth2 grant (RFC 6749 §4.4). Its URL comes from the
 // user, never from the spec, since the client's secret is sent there.
 func (p *Plan) clientCredentials(check *source.Checker, n *source.Node) func(context.Context, core.Session) (map[string]any, time.Time, error) {
-	check.Fields(n, "tokenUrl", "clientId", "clientSecret", "scopes", "params")
+	if check.Is(n, source.Map) {
+		check.Fields(n, "tokenUrl", "clientId", "clientSecret", "scopes", "params")
+	}
 	s := p.Settings
 	text := func(n *source.Node, env *template.Env) string {
 		value, err := template.ParseScalar(check, n).Text(env.Resolve)
 		check.Check(n.Pos(), err)
-		return value
+		return strings.TrimSpace(value)
 	}
 	open := &template.Env{Lookup: s.Env.Lookup} // what is read through it is no secret
 	config := clientcredentials.Config{
 		TokenURL: text(check.Need(n, "tokenUrl"), open), ClientID: text(check.Need(n, "clientId"), open),
 		ClientSecret: text(check.Need(n, "clientSecret"), &s.Env), EndpointParams: url.Values{},
 	}
-	p.secrets = append(p.secrets, config.ClientSecret)
+	// As Basic credentials, the two are encoded together (RFC 6749 §2.3.1).
+	p.secrets = append(p.secrets, config.ClientSecret, url.QueryEscape(config.ClientID)+":"+url.QueryEscape(config.ClientSecret))
 	for _, scope := range check.OneOrMore(n.Get("scopes")) {
 		config.Scopes = append(config.Scopes, text(scope, open))
 	}
@@ -136,12 +156,18 @@ func (p *Plan) clientCredentials(check *source.Checker, n *source.Node) func(con
 	return func(ctx context.Context, _ core.Session) (map[string]any, time.Time, error) {
 		grant := config
 		if !refs.IsURL(grant.TokenURL) {
+			if s.URL == "" {
+				return nil, time.Time{}, fmt.Errorf("its tokenUrl %s is a path, which needs --url", grant.TokenURL)
+			}
 			grant.TokenURL = strings.TrimRight(public(s.URL), "/") + "/" + strings.TrimLeft(grant.TokenURL, "/")
 		}
 		client := &http.Client{Transport: p.dialer.Transport(), Timeout: s.Timeout, CheckRedirect: stay}
 		token, err := grant.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 		if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-			err = fmt.Errorf("%s answered %d %s %s", public(grant.TokenURL), refused.Response.StatusCode, refused.ErrorCode, refused.ErrorDescription)
+			why := slices.DeleteFunc([]string{strconv.Itoa(refused.Response.StatusCode), refused.ErrorCode, refused.ErrorDescription}, func(part string) bool { return part == "" })
+			err = fmt.Errorf("%s answered %s", public(grant.TokenURL), strings.Join(why, ": "))
+		} else if failure, ok := errors.AsType[*url.Error](err); ok { // it repeats the URL, query and all
+			err = fmt.Errorf("cannot reach %s: %w", public(grant.TokenURL), failure.Err)
 		}
 		if err != nil {
 			return nil, time.Time{}, err

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/secret"
 )
 
 // A Caller is an identity and, if its credentials must be fetched, the way to.
@@ -65,9 +68,17 @@ func (s *session) logIn(ctx context.Context, caller *Caller) (*Grant, error) {
 	grant, err := caller.Login(ctx, login)
 	login.cleanUp(ctx)
 	if grant != nil {
-		s.addSecrets(grant.Secrets)
+		s.addSecrets(slices.Concat(grant.Secrets, login.cookies))
 	}
-	// Whatever else a login's answer holds, such as a refresh token, is not shown.
+	// Whatever else a login's answer holds, such as a refresh token, is not shown;
+	// nor is it where the answer to a later step repeats it.
+	for _, x := range login.recent {
+		for text := range jsonv.Strings(x.Content.Value) {
+			if x.Class == core.Success && len(text) >= secret.Distinct {
+				login.cookies = append(login.cookies, text)
+			}
+		}
+	}
 	for i := range login.findings {
 		if f := &login.findings[i]; f.about != nil && f.about.Class == core.Success {
 			f.Got = f.about.Outcome() + " (a login's answer is not shown)"
@@ -80,7 +91,7 @@ func (s *session) logIn(ctx context.Context, caller *Caller) (*Grant, error) {
 	}
 	why := "its steps did not end"
 	if err != nil {
-		why = err.Error()
+		why = login.redactor().line(err.Error())
 	}
 	for _, f := range result.Findings {
 		if strings.HasPrefix(f.Rule, "expect/") {
