@@ -51,6 +51,11 @@ func (r *Report) failures(visit func(Entry, *Finding)) {
 	}
 }
 
+// isWhole reports whether no case was selected away, lost or cut short.
+func (r *Report) isWhole() bool {
+	return r.Run.Shard.Count <= 1 && !r.Run.Filtered && !r.Run.Interrupted && r.Run.Missing == nil
+}
+
 // cleared returns a test for whether the run shows that an entry's failure is
 // gone. A case that did not get to its end shows nothing, and neither does a
 // part of a run about a run-wide rule.
@@ -61,7 +66,7 @@ func (r *Report) cleared() func(Entry) bool {
 			present[Entry{Case: name, Surface: surface, Rule: f.Rule}] = true
 		}
 	}
-	whole := r.Run.Shard.Count <= 1 && !r.Run.Filtered && !r.Run.Interrupted && r.Run.Missing == nil
+	whole := r.isWhole() && len(r.Cases) > 0
 	note("", "", r.Findings)
 	for i := range r.Cases {
 		c := &r.Cases[i]
@@ -78,6 +83,7 @@ func (r *Report) applyBaseline() (reasons []string) {
 	if len(r.Baseline) == 0 {
 		return nil
 	}
+	r.noteStrays()
 	excuses, cleared := map[Entry]bool{}, r.cleared()
 	for _, e := range r.Baseline {
 		switch {
@@ -103,6 +109,28 @@ func (r *Report) applyBaseline() (reasons []string) {
 		}
 	}
 	return reasons
+}
+
+// noteStrays tells of entries for cases that a whole run does not have. They fail
+// nothing, since a run with other suites or with --write may have them.
+func (r *Report) noteStrays() {
+	if !r.isWhole() {
+		return
+	}
+	known := map[Entry]bool{}
+	for i := range r.Cases {
+		known[Entry{Case: r.Cases[i].Name, Surface: r.Cases[i].Surface}] = true
+	}
+	var strays []string
+	for _, e := range r.Baseline {
+		if _, tested := r.Run.Targets[e.Surface]; tested && !known[Entry{Case: e.Case, Surface: e.Surface}] {
+			strays = append(strays, e.String())
+		}
+	}
+	if strays != nil {
+		slices.Sort(strays)
+		r.Notes = appendNew(r.Notes, []string{"the baseline names cases that this run does not have; remove those that are gone: " + some(strays, 3)})
+	}
 }
 
 // UpdatedBaseline returns the entries that excuse every failure of the run. Old

@@ -3,18 +3,11 @@
 package baseline
 
 import (
-	"io"
+	"errors"
 	"io/fs"
 	"math"
-	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v4"
-
-	"github.com/conform/conform/internal/atomicfile"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/rules"
 	"github.com/conform/conform/internal/source"
@@ -26,14 +19,20 @@ const Format = 1
 
 // Read reads a baseline, which people edit by hand, as YAML or JSON.
 func Read(files fs.FS, name string) ([]reports.Entry, error) {
-	if !source.Exists(files, name) {
+	switch info, err := fs.Stat(files, name); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, core.Mistakef(core.Pos{}, "the baseline %s does not exist", name).Hintf("--update-baseline writes it")
+	case err == nil && info.Mode().IsRegular() && info.Size() == 0: // as touch and mktemp leave it
+		return nil, nil
 	}
 	root, err := source.Read(files, name)
-	if err != nil {
+	if err != nil || !root.Given() {
 		return nil, err
 	}
 	var check source.Checker
+	if !check.Is(root, source.Map) {
+		return nil, check.Err()
+	}
 	if format := check.Int(check.Need(root, "format"), 1, math.MaxInt); format > Format {
 		return nil, core.Mistakef(root.Get("format").Pos(), "the baseline has format %d", format).Hintf("this conform reads up to format %d; upgrade it", Format)
 	}
@@ -61,33 +60,11 @@ func readEntry(check *source.Checker, n *source.Node, ids []string) reports.Entr
 	e := reports.Entry{Case: optional("case"), Rule: check.Choice(check.Need(n, "rule"), ids...), Reason: optional("reason"), Expires: optional("expires")}
 	if e.Case != "" {
 		e.Surface = core.Surface(check.Choice(check.Need(n, "surface"), string(core.HTTP), string(core.CLI), string(core.MCP)))
+	} else if surface := n.Get("surface"); surface.Given() {
+		check.Failf(surface.KeyPos(), "the entry has a surface but no case").Hintf("name the case; only an entry for a run-wide rule has neither")
 	}
 	if _, err := time.Parse(time.DateOnly, e.Expires); e.Expires != "" && err != nil {
 		check.Failf(n.Get("expires").Pos(), "%q is not a date", e.Expires).Hintf("write it as YYYY-MM-DD")
 	}
 	return e
-}
-
-// Write writes a baseline: as JSON if its name says so, and otherwise as YAML.
-func Write(name string, entries []reports.Entry) error {
-	file := struct {
-		Format  int             `json:"format" yaml:"format"`
-		Entries []reports.Entry `json:"entries" yaml:"entries"`
-	}{Format, entries}
-	var text []byte
-	var err error
-	if strings.EqualFold(filepath.Ext(name), ".json") {
-		text, err = json.Marshal(file, jsontext.WithIndent("  "))
-		text = append(text, '\n')
-	} else {
-		text, err = yaml.Dump(file, yaml.WithIndent(2))
-		text = append([]byte("# Known failures. An entry may have a reason, and expires: YYYY-MM-DD.\n"), text...)
-	}
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(name, func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
 }
