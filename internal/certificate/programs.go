@@ -36,8 +36,8 @@ func ProgramFiles(commands ...[]string) []string {
 	return files
 }
 
-// Describe returns each of some files once, with its digest.
-func Describe(files []string) ([]Resource, error) {
+// Subjects returns each of some files once, with its digest.
+func Subjects(files []string) ([]Resource, error) {
 	var resources []Resource
 	for _, name := range files {
 		digest, err := digestFile(name)

@@ -87,12 +87,12 @@ type Run struct {
 
 	Coverage reports.Coverage  `json:"coverage"`
 	Waivers  []reports.Waiver  `json:"waivers"`
-	Skipped  []Skip            `json:"skipped"`
+	Skipped  []SkippedCase     `json:"skipped"`
 	LeftOut  []reports.LeftOut `json:"leftOut"`
 }
 
-// A Skip is a case that did not run to its end.
-type Skip struct {
+// A SkippedCase is one that did not run to its end.
+type SkippedCase struct {
 	Case    string       `json:"case"`
 	Surface core.Surface `json:"surface"`
 	Reason  string       `json:"reason"`
@@ -140,7 +140,7 @@ func (p *Predicate) list(cases []reports.Case) {
 	for i := range cases {
 		switch c := &cases[i]; {
 		case c.Outcome == reports.Skip:
-			p.Run.Skipped = append(p.Run.Skipped, Skip{c.Name, c.Surface, c.More().Reason})
+			p.Run.Skipped = append(p.Run.Skipped, SkippedCase{c.Name, c.Surface, c.More().Reason})
 		case c.Outcome != reports.Pass:
 			p.Failed = append(p.Failed, c.Title())
 		case len(c.Findings) > 0:

@@ -93,7 +93,7 @@ func (c *certification) prepare(ctx context.Context, s *config.Settings) (err er
 	}
 	s.MinCoverage = floor
 	c.files = certificate.ProgramFiles(s.CLI, s.MCP)
-	if c.programs, err = certificate.Describe(c.files); err != nil {
+	if c.programs, err = certificate.Subjects(c.files); err != nil {
 		return err
 	}
 	return c.checkOutputs(s)
@@ -115,7 +115,7 @@ func (c *certification) checkOutputs(s *config.Settings) (err error) {
 }
 
 func (c *certification) sign(ctx context.Context, report *reports.Report) (certificate.Grade, error) {
-	if now, err := certificate.Describe(c.files); err != nil || !slices.Equal(now, c.programs) {
+	if now, err := certificate.Subjects(c.files); err != nil || !slices.Equal(now, c.programs) {
 		return "", errors.Join(errors.New("a program under test changed during the run"), err)
 	}
 	statement, err := certificate.New(report, c.programs)
