@@ -29,7 +29,7 @@ type Document struct {
 	Flaws []error
 
 	swagger, legacy bool
-	byName  map[string][]*Operation
+	byName          map[string][]*Operation
 }
 
 // Load reads the spec at root, which may be nil.
