@@ -39,16 +39,28 @@ type Index struct {
 	byURL   map[string]*resource
 	byFile  map[*core.File]*resource
 	nested  map[*source.Node]*resource // maps whose resource is not their file
-	pending []*source.Node             // references to other files, still to be opened
+	pending []reference
+	late    map[*source.Node]bool // targets that were walked only because something refers to them
+
+	unopened map[string]error // so that a file that fails is read once
+	compared int              // names, in search of hints
+}
+
+// A reference is one that may lead to a file or a place that is not indexed yet.
+type reference struct {
+	holder, ref *source.Node
+	optional    bool // no verdict depends on its file being there
 }
 
 // Load indexes a spec, which may be nil, and every file that it refers to.
 func Load(spec *source.Node, ids bool, open Opener) (*Index, error) {
 	ix := &Index{
 		open: open, spec: spec, ids: ids,
-		byURL:  map[string]*resource{},
-		byFile: map[*core.File]*resource{},
-		nested: map[*source.Node]*resource{},
+		byURL:    map[string]*resource{},
+		byFile:   map[*core.File]*resource{},
+		nested:   map[*source.Node]*resource{},
+		late:     map[*source.Node]bool{},
+		unopened: map[string]error{},
 	}
 	if spec == nil {
 		return ix, nil
@@ -109,15 +121,47 @@ func (ix *Index) walk(n *source.Node, r *resource, named bool) {
 		if r.inline || r.root != ix.byFile[n.Pos().File].rootOrNil() {
 			ix.nested[n] = r
 		}
-		if ref := n.Get("$ref"); ref.Kind() == source.String && ref.Text() != "" && ref.Text()[0] != '#' {
-			ix.pending = append(ix.pending, n)
-		}
+		ix.note(n, n.Get("$ref"), false)
 	}
 	for _, kid := range n.Kids() {
-		if kid.Kind() >= source.List && (named || !holdsData(kid.Key())) {
-			ix.walk(kid, r, !named && kid.Kind() == source.Map && holdsNames(kid.Key()))
+		switch {
+		case kid.Kind() < source.List:
+		case named:
+			ix.walk(kid, r, false)
+		case kid.Key() == "examples":
+			for _, example := range kid.Members() {
+				ix.note(example, example.Get("$ref"), true)
+			}
+		case kid.Key() == "discriminator":
+			for _, target := range kid.Get("mapping").Members() {
+				if ix.Named().Get(target.Text()) == nil {
+					ix.note(n, target, true)
+				}
+			}
+		case !holdsData(kid.Key()):
+			ix.walk(kid, r, kid.Kind() == source.Map && holdsNames(kid.Key()))
 		}
 	}
+}
+
+func (ix *Index) note(holder, ref *source.Node, optional bool) {
+	if text := ref.Text(); ref.Kind() == source.String && text != "" && (text[0] != '#' || !optional && passedOver(text)) {
+		ix.pending = append(ix.pending, reference{holder, ref, optional})
+	}
+}
+
+// passedOver reports whether a reference points into what walk takes for data,
+// as one into an extension does.
+func passedOver(ref string) bool {
+	_, pointer, _ := strings.Cut(ref, "#")
+	named := false
+	for token := range strings.SplitSeq(pointer, "/") {
+		if !named && holdsData(token) {
+			return true
+		}
+		named = !named && holdsNames(token)
+	}
+	return false
 }
 
 func (r *resource) rootOrNil() *source.Node {
@@ -160,7 +204,7 @@ func (ix *Index) identify(n *source.Node, r *resource) *resource {
 // content or another tool's business.
 func holdsData(keyword string) bool {
 	switch keyword {
-	case "const", "enum", "default", "example", "examples", "description", "info", "tags", "externalDocs":
+	case "const", "enum", "default", "example", "examples", "value", "dataValue", "description", "info", "tags", "externalDocs":
 		return true
 	}
 	return strings.HasPrefix(keyword, "x-")
@@ -178,17 +222,20 @@ func holdsNames(keyword string) bool {
 // openPending opens every file that is referred to. A reference that fails is
 // tried again at the end, since a later file may define its $id.
 func (ix *Index) openPending() error {
-	var failed []*source.Node
+	var failed []reference
 	for i := 0; i < len(ix.pending); i++ {
-		if n := ix.pending[i]; ix.tryOpen(n) != nil {
-			failed = append(failed, n)
+		if r := ix.pending[i]; ix.tryOpen(r) != nil && !r.optional {
+			failed = append(failed, r)
 		}
 	}
 	var mistakes []error
 	reported := map[string]bool{}
-	for _, n := range failed {
-		document, _, _ := strings.Cut(n.Get("$ref").Text(), "#")
-		if err := ix.tryOpen(n); err != nil && !reported[document] {
+	for _, r := range failed {
+		document, _, _ := strings.Cut(r.ref.Text(), "#")
+		if reported[document] {
+			continue
+		}
+		if err := ix.tryOpen(r); err != nil {
 			mistakes, reported[document] = append(mistakes, err), true
 		}
 	}
@@ -196,11 +243,17 @@ func (ix *Index) openPending() error {
 	return errors.Join(mistakes...)
 }
 
-func (ix *Index) tryOpen(holder *source.Node) error {
-	ref := holder.Get("$ref")
-	if IsMetaschema(ref.Text()) {
+func (ix *Index) tryOpen(r reference) error {
+	if IsMetaschema(r.ref.Text()) {
 		return nil
 	}
-	_, err := ix.resourceAt(ix.resourceOf(holder), ref)
-	return err
+	if _, err := ix.resourceAt(ix.resourceOf(r.holder), r.ref); err != nil || r.optional || !passedOver(r.ref.Text()) {
+		return err
+	}
+	// A pointer at nothing is a flaw of those who follow it, and no more.
+	if target, _ := ix.resolve(r.holder, r.ref); target != nil && !ix.late[target] {
+		ix.late[target] = true
+		ix.walk(target, ix.resourceOf(target), false)
+	}
+	return nil
 }

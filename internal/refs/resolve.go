@@ -20,6 +20,10 @@ func IsMetaschema(ref string) bool {
 func (ix *Index) Resolve(holder, ref *source.Node) (*source.Node, error) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
+	return ix.resolve(holder, ref)
+}
+
+func (ix *Index) resolve(holder, ref *source.Node) (*source.Node, error) {
 	r, err := ix.resourceAt(ix.resourceOf(holder), ref)
 	if err != nil {
 		return nil, err
@@ -33,7 +37,7 @@ func (ix *Index) Resolve(holder, ref *source.Node) (*source.Node, error) {
 		if target := r.anchors[fragment]; target != nil {
 			return target, nil
 		}
-		return nil, dangling(ref, nil)
+		return nil, ix.dangling(ref, nil)
 	}
 	root := r.root
 	if r.inline && root.At(fragment) == nil {
@@ -42,11 +46,16 @@ func (ix *Index) Resolve(holder, ref *source.Node) (*source.Node, error) {
 	if target := root.At(fragment); target != nil {
 		return target, nil
 	}
-	return nil, dangling(ref, root.At(fragment[:max(0, strings.LastIndexByte(fragment, '/'))]))
+	return nil, ix.dangling(ref, root.At(fragment[:max(0, strings.LastIndexByte(fragment, '/'))]))
 }
 
-func dangling(ref, parent *source.Node) error {
+func (ix *Index) dangling(ref, parent *source.Node) error {
+	// A search for the name that was meant costs as much as there are names.
+	const mostCompared = 200_000
 	mistake := core.Mistakef(ref.Pos(), "$ref %q points at nothing", ref.Text())
+	if ix.compared += len(parent.Kids()); ix.compared > mostCompared {
+		return mistake
+	}
 	var names []string
 	for name := range parent.Members() {
 		names = append(names, name)
@@ -130,7 +139,11 @@ func (ix *Index) resourceAt(from *resource, ref *source.Node) (*resource, error)
 	if err != nil {
 		return nil, err
 	}
-	root, err := ix.open(name)
+	var root *source.Node
+	if err = ix.unopened[name]; err == nil {
+		root, err = ix.open(name)
+		ix.unopened[name] = err
+	}
 	if mistake, ok := errors.AsType[*core.Mistake](err); ok && mistake.Where.File != nil {
 		return nil, err
 	} else if err != nil {

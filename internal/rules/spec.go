@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -31,7 +32,7 @@ var specStatus = &Rule{
 		for _, r := range s.Model.Responses {
 			statuses = append(statuses, r.Status)
 		}
-		return found("a documented status: "+core.Either(statuses), s.Outcome(), s.Op.Where)
+		return found("a documented status: "+core.Either(statuses), Outcome(s.Contract, s.Exchange), s.Op.Where)
 	},
 }
 
@@ -109,7 +110,7 @@ var specBody = &Rule{
 		case s.Response == nil || len(s.Response.Content) == 0 || !hasContent(s.HTTP):
 			return nil
 		}
-		media := s.Response.Content.Match(s.HTTP.MediaType)
+		media := s.Response.Content.For(s.HTTP.Header.Get("Content-Type"))
 		if media == nil { // the label is spec/media-type's to report
 			if media = s.Response.Content.Preferred(); !s.Content.IsJSON && len(s.Text) > 0 {
 				return nil
@@ -120,8 +121,8 @@ var specBody = &Rule{
 }
 
 func httpBody(s *Subject, media *spec.Media) []core.Finding {
-	if media.Items != nil {
-		return sequence(s, media.Items)
+	if spec.IsSequence(s.HTTP.MediaType) {
+		return sequence(s, media)
 	}
 	if err := media.Schema.Flaw(); err != nil || media.Schema == nil {
 		return s.check(media.Schema, nil)
@@ -155,23 +156,39 @@ func httpBody(s *Subject, media *spec.Media) []core.Finding {
 	return nil
 }
 
-// sequence judges each value of JSON Lines or of a JSON text sequence.
-func sequence(s *Subject, items *schema.Schema) []core.Finding {
-	if !strings.Contains(s.HTTP.MediaType, "json") {
+// sequence judges JSON Lines or a JSON text sequence. OpenAPI 3.2 has "schema"
+// judge the values as one array; before it, most authors meant each value.
+func sequence(s *Subject, media *spec.Media) []core.Finding {
+	promise := cmp.Or(media.Items, media.Schema)
+	if promise == nil || media.Items == nil && slices.Contains(schema.Types(promise.Compiled()), "string") {
 		return nil
 	}
+	array := []byte{'['}
+	each, whole := media.Items, media.Schema
+	if each == nil && !slices.Contains(schema.Types(whole.Compiled()), "array") {
+		each, whole = whole, nil
+	}
+	eachFits := true
 	for rest := s.Text; ; {
 		if rest = bytes.TrimLeft(rest, " \t\r\n\x1e"); len(rest) == 0 {
-			return nil
+			break
 		}
-		var item core.Content
-		if item, rest = jsonv.DecodeFirst(rest); !item.IsJSON {
-			return found("a sequence of JSON values", item.Invalid.Error(), items.Where())
+		item, after := jsonv.DecodeFirst(rest)
+		if !item.IsJSON {
+			return found("a sequence of JSON values", item.Invalid.Error(), promise.Where())
 		}
-		if findings := s.check(items, item.Value); findings != nil {
+		if findings := s.check(each, item.Value); findings != nil {
 			return findings
 		}
+		if whole != nil {
+			array, eachFits = append(append(array, rest[:len(rest)-len(after)]...), ','), eachFits && whole.Accepts(item.Value)
+		}
+		rest = after
 	}
+	if whole == nil || eachFits && len(array) > 1 {
+		return nil
+	}
+	return s.check(whole, jsonv.Decode(append(bytes.TrimSuffix(array, []byte(",")), ']')).Value)
 }
 
 func successBody(s *Subject) []core.Finding {
@@ -237,7 +254,7 @@ var specServerError = &Rule{
 		if s.Op != nil {
 			where = s.Op.Where
 		}
-		got := s.Outcome()
+		got := Outcome(s.Contract, s.Exchange)
 		if s.HTTP == nil {
 			got += ", a " + strconv.Itoa(statuses[0])
 		}

@@ -140,7 +140,7 @@ func (c *Compiler) family(n *source.Node) []variant {
 }
 
 func (c *Compiler) mapped(holder, name *source.Node) *source.Node {
-	if name == nil {
+	if name.Text() == "" { // for a union of unions, some generators write a whole schema here
 		return nil
 	}
 	if named := c.refs.Named().Get(name.Text()); named != nil {
@@ -166,7 +166,7 @@ func (c *Compiler) implicitTags(schema *source.Node, name, property string) []an
 			}
 		}
 	}
-	if name == "" {
+	if name == "" || choiceKeyword(schema) != "" { // a union has the tags of its own members
 		return nil
 	}
 	return []any{name}

@@ -81,7 +81,7 @@ func (t *translator) exclusiveBounds(n *source.Node, out object) {
 
 func (t *translator) pattern(text string, at *source.Node) {
 	if t.patterns[text] == nil {
-		parsed, err := ParsePattern(text)
+		parsed, err := ParsePattern(withoutSlashes(text))
 		if err != nil {
 			t.failf(at, "%v", err)
 			return
@@ -89,6 +89,19 @@ func (t *translator) pattern(text string, at *source.Node) {
 		t.patterns[text] = parsed
 	}
 	t.regexps[text] = t.patterns[text]
+}
+
+// withoutSlashes takes /^a$/i for a JavaScript literal, since as a pattern it
+// could match nothing.
+func withoutSlashes(text string) string {
+	end := strings.LastIndexByte(text, '/')
+	if !strings.HasPrefix(text, "/^") || end == 0 || strings.Trim(text[end+1:], "gimsu") != "" {
+		return text
+	}
+	if strings.Contains(text[end:], "i") {
+		return "(?i)" + text[1:end]
+	}
+	return text[1:end]
 }
 
 // copyExamples keeps the values that a request can be made from.

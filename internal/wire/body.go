@@ -23,7 +23,7 @@ import (
 func Body(body *core.Body, content spec.Content) (encoded []byte, contentType string, err error) {
 	media := content.Preferred()
 	if contentType = body.MediaType; contentType != "" {
-		media = content.Match(spec.BareType(contentType))
+		media = content.For(contentType)
 	} else if contentType = spec.JSON; media != nil {
 		contentType = Concrete(media)
 	}
