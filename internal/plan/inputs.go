@@ -14,6 +14,7 @@ import (
 	"github.com/conform/conform/internal/baseline"
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/rules"
 	"github.com/conform/conform/internal/script"
@@ -107,7 +108,8 @@ func (p *Plan) readSuites(compiler *script.Compiler) error {
 	s := p.Settings
 	names, err := p.suiteNames()
 	mistakes := []error{err}
-	var workflows []*source.Node
+	compiler.Identities = jsonv.Keys(p.callers)
+	var workflows, lists []*source.Node
 	for _, name := range names {
 		root, err := source.Read(s.Files, name)
 		if mistakes = append(mistakes, err); err != nil {
@@ -116,10 +118,17 @@ func (p *Plan) readSuites(compiler *script.Compiler) error {
 		switch p.suites = append(p.suites, root.Pos().File); {
 		case arazzo.Is(root):
 			workflows = append(workflows, root)
+		case root.Kind() == source.List:
+			lists = append(lists, root)
 		case root.Get("openapi") == nil && root.Get("swagger") == nil:
 			p.Cases = append(p.Cases, compiler.Suite(root)...)
 		case slices.Contains(s.Suites, name): // one that only lies in a folder is an Arazzo file's source
 			mistakes = append(mistakes, core.Mistakef(root.Pos(), "this is a spec, not a suite").Hintf("name it with --spec"))
+		}
+	}
+	for _, list := range lists { // the rows of an "each" may lie beside their suite
+		if !slices.ContainsFunc(compiler.Data, func(rows *core.File) bool { return rows.Name == list.Pos().File.Name }) {
+			compiler.Suite(list)
 		}
 	}
 	flows := arazzo.Compiler{Contract: p.Contract, Vars: s.Vars, Files: s.Files, Timeout: s.Timeout}

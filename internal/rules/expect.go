@@ -114,7 +114,11 @@ func (e *Expectation) judgeKind(c *contract.Contract, x *core.Exchange) []core.F
 	failed := x.Class == core.Failure
 	demand(expectCode, c.Among(x, e.Code.Answers), e.Code.String, e.Code.Where)
 	demand(expectRefusal, slices.Contains(x.Refusals, e.Refusal.Value), func() string { return "the refusal " + e.Refusal.Value }, e.Refusal.Where)
-	demand(expectError, failed || !e.Error.Value, func() string { return "an error" }, e.Error.Where)
+	if e.Error.Value {
+		demand(expectError, failed, func() string { return "an error" }, e.Error.Where)
+	} else {
+		demand(ExpectSuccess, !failed, func() string { return "a success" }, e.Error.Where)
+	}
 	// Off its own surface, a status or an exit code still says whether an error is meant.
 	statusFails := slices.ContainsFunc(e.Status.Answers, func(a core.Answer) bool { return a.Status >= 400 || a.Class >= 4 })
 	statusWorks := slices.ContainsFunc(e.Status.Answers, func(a core.Answer) bool { return a.Status+a.Class*100 < 400 })

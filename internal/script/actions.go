@@ -24,6 +24,9 @@ func (b *builder) call(st *step, n *source.Node) bool {
 	}
 	st.op = op
 	params := b.object(n.Get("params"))
+	for _, member := range n.Get("params").Members() {
+		b.checkNotation(member)
+	}
 	// A flawed operation is no mistake of the suite: its cases end in "error".
 	if model, flaw := op.Model(); flaw == nil && params.Whole() == nil {
 		b.checkParams(st, model, n)
@@ -57,12 +60,12 @@ func (b *builder) checkParams(st *step, model *spec.Model, n *source.Node) {
 func (b *builder) content(st *step, n *source.Node) {
 	for name, member := range n.Get("headers").Members() {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(strings.TrimSpace(member.Text())) {
-			b.Failf(member.KeyPos(), "the header %q holds a character that HTTP forbids there", name)
+			b.Failf(member.KeyPos(), "the header %q holds a character that HTTP forbids there", name).Hintf("write headers: {Name: value}, each on one line")
 		}
 	}
 	headers, body, raw := b.textMap(n.Get("headers")), b.value(n.Get("body")), b.scalar(n.Get("raw"))
 	if body != nil && raw != nil {
-		b.Failf(n.Get("raw").KeyPos(), `a request takes "body" or "raw", not both`)
+		b.Failf(n.Get("raw").KeyPos(), `a request takes "body" or "raw", not both`).Hintf(`"body" is a value to encode, and "raw" is text to send as it is`)
 	}
 	if headers == nil && body == nil && raw == nil {
 		return
@@ -93,9 +96,10 @@ func (b *builder) http(st *step, n *source.Node) {
 	st.via = core.HTTP
 	method, written := b.scalar(n.Get("method")), b.Need(n, "path")
 	if text := n.Get("method").Text(); text != "" && method.Refs() == nil && !httpguts.ValidHeaderFieldName(text) {
-		b.Failf(n.Get("method").Pos(), "%q is not a method", text)
+		b.Failf(n.Get("method").Pos(), "%q is not a method", text).Hintf("give one word, such as GET")
 	}
 	path, linked := b.scalar(written), strings.HasPrefix(written.Text(), "${")
+	b.checkNotation(written)
 	if written != nil && !linked && !strings.HasPrefix(written.Text(), "/") {
 		b.Failf(written.Pos(), `the path must start with "/"`).Hintf("it is appended to --url, and requests go nowhere else")
 	}
@@ -131,10 +135,7 @@ func pathPart(before string, ref *template.Ref, value any) (string, error) {
 func (b *builder) exec(st *step, n *source.Node) {
 	b.Fields(n, "args", "stdin", "env", "dir", "files", "signal")
 	st.via = core.CLI
-	var args []*template.Value
-	for _, item := range b.List(n.Get("args")) {
-		args = append(args, b.scalar(item))
-	}
+	args := b.arguments(n.Get("args"))
 	for name, member := range n.Get("files").Members() {
 		if !filepath.IsLocal(name) {
 			b.Failf(member.KeyPos(), "%q is not inside the scratch folder", name).Hintf("give a relative name, and pass it as ${tmp}/NAME")
@@ -143,20 +144,38 @@ func (b *builder) exec(st *step, n *source.Node) {
 	stdin, dir := b.scalar(n.Get("stdin")), b.scalar(n.Get("dir"))
 	env, files, signal := b.textMap(n.Get("env")), b.textMap(n.Get("files")), b.signal(n.Get("signal"))
 	st.fill(func(r *core.Request, scope template.Scope) error {
-		run := &core.Exec{Args: make([]string, len(args))}
-		errs := make([]error, 4, 4+len(args))
+		run := &core.Exec{}
+		var errs [5]error
 		run.Stdin, errs[0] = stdin.Text(scope)
 		run.Dir, errs[1] = dir.Text(scope)
 		run.Env, errs[2] = env.Fill(scope)
 		run.Files, errs[3] = files.Fill(scope)
-		for i, arg := range args {
-			var err error
-			run.Args[i], err = arg.Text(scope)
-			errs = append(errs, err)
-		}
+		run.Args, errs[4] = args(scope)
 		r.Exec, r.Signal = run, signal
-		return cmp.Or(errs...)
+		return cmp.Or(errs[:]...)
 	})
+}
+
+// arguments reads a list of words, or one whole reference to such a list.
+func (b *builder) arguments(n *source.Node) late[[]string] {
+	if n.Kind() == source.String && template.Parse(new(source.Checker), n).Whole() != nil {
+		return lateNode(b, n, (*source.Checker).Texts)
+	}
+	if n.Given() && n.Kind() != source.List {
+		b.Failf(n.Pos(), `"args" must be a list, not %v`, n.Kind()).Hintf("no shell splits them; write [task, list]")
+		n = nil
+	}
+	var words []*template.Value
+	for _, item := range n.Kids() {
+		words = append(words, b.scalar(item))
+	}
+	return func(scope template.Scope) (args []string, err error) {
+		args = make([]string, len(words))
+		for i := 0; i < len(words) && err == nil; i++ {
+			args[i], err = words[i].Text(scope)
+		}
+		return args, err
+	}
 }
 
 func (b *builder) signal(n *source.Node) *core.Signal {

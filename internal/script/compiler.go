@@ -28,9 +28,13 @@ type Compiler struct {
 	Env      *template.Env
 	Rules    []string
 	Files    fs.FS
+	// Identities are the names that "as" may give, once they are known.
+	Identities []string
 
 	Waivers core.Waivers
 	Data    []*core.File // the files that "each" has read
+
+	tables map[string]*table
 }
 
 // A definition is a case as it is written, before rows and surfaces multiply it.
@@ -44,8 +48,12 @@ type definition struct {
 
 // Suite compiles one file.
 func (c *Compiler) Suite(root *source.Node) []*core.Case {
-	if !root.Given() {
+	switch {
+	case !root.Given():
 		c.Failf(root.Pos(), "the suite is empty").Hintf(`a suite is a list under "cases"`)
+	case root.Kind() != source.Map:
+		c.Failf(root.Pos(), "a suite is a map, not %v", root.Kind()).Hintf(`put the list of cases under "cases"`)
+		return nil
 	}
 	if !c.Fields(root, "cases", "vars", "description") {
 		return nil
@@ -55,7 +63,7 @@ func (c *Compiler) Suite(root *source.Node) []*core.Case {
 	var cases []*core.Case
 	list := c.Need(root, "cases")
 	if list != nil && len(list.Kids()) == 0 && list.Text() == "" {
-		c.Failf(list.KeyPos(), "the suite has no cases")
+		c.Failf(list.KeyPos(), "the suite has no cases").Hintf("add one, or remove the file")
 	}
 	for _, n := range c.List(list) {
 		if c.Is(n, source.Map) {
@@ -70,7 +78,7 @@ func (c *Compiler) compileCase(n *source.Node, vars map[string]any) []*core.Case
 	name := c.Need(n, "name")
 	d := &definition{name: c.Text(name), serial: c.Bool(n.Get("serial")), where: name.KeyPos()}
 	if name != nil && strings.TrimSpace(d.name) == "" {
-		c.Failf(name.Pos(), "the name is blank")
+		c.Failf(name.Pos(), "the name is blank").Hintf("name the case like a path, as in claim/second-is-refused")
 	}
 	for _, label := range c.List(n.Get("labels")) {
 		// Ginkgo would end the process over a bad one.
@@ -80,7 +88,7 @@ func (c *Compiler) compileCase(n *source.Node, vars map[string]any) []*core.Case
 		}
 		d.labels = append(d.labels, clean)
 	}
-	rows := c.rows(n.Get("each"))
+	rows := c.table(n.Get("each"))
 	d.program = c.program(c.Need(n, "steps"), n.Get("cleanup"), vars, rows)
 	var cases []*core.Case
 	for _, surface := range d.surfaces(c.Surfaces) {
@@ -89,7 +97,7 @@ func (c *Compiler) compileCase(n *source.Node, vars map[string]any) []*core.Case
 	return cases
 }
 
-func (d *definition) cases(surface core.Surface, rows []row) []*core.Case {
+func (d *definition) cases(surface core.Surface, t *table) []*core.Case {
 	labels := append(slices.Clip(d.labels), string(surface))
 	var once sync.Once
 	var unfit error
@@ -106,51 +114,14 @@ func (d *definition) cases(surface core.Surface, rows []row) []*core.Case {
 			Run: func(ctx context.Context, s core.Session) error { return run(ctx, s, r) },
 		}
 	}
-	if rows == nil {
+	if t == nil {
 		return []*core.Case{one(d.name, nil)}
 	}
-	cases := make([]*core.Case, len(rows))
-	for i := range rows {
-		cases[i] = one(d.name+"/"+strconv.Itoa(i+1), &rows[i])
+	cases := make([]*core.Case, len(t.rows))
+	for i := range t.rows {
+		cases[i] = one(d.name+"/"+strconv.Itoa(i+1), &t.rows[i])
 	}
 	return cases
-}
-
-// A row is one entry of "each".
-type row struct {
-	node *source.Node
-	// written is set for a row in the suite itself, which may hold references.
-	// A row from a file is only data.
-	written *template.Value
-}
-
-func (c *Compiler) rows(each *source.Node) []row {
-	list := each
-	if each.Kind() == source.String {
-		var err error
-		if list, err = source.Read(c.Files, source.Beside(each.Pos().File.Name, each.Text())); !c.Check(each.Pos(), err) {
-			return []row{}
-		}
-		c.Data = append(c.Data, list.Pos().File)
-	}
-	if each == nil {
-		return nil
-	}
-	if c.Is(list, source.List) && len(list.Kids()) == 0 {
-		c.Failf(each.Pos(), `"each" has no rows, so the case would not run`)
-	}
-	rows := make([]row, 0, len(list.Kids()))
-	for _, n := range list.Kids() {
-		if !c.Is(n, source.Map) {
-			break
-		}
-		r := row{node: n}
-		if list == each {
-			r.written = template.Parse(&c.Checker, n)
-		}
-		rows = append(rows, r)
-	}
-	return rows
 }
 
 // Login compiles the steps of a login. The function returns what they saved, or

@@ -3,6 +3,8 @@ package script
 import (
 	"slices"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
@@ -12,17 +14,23 @@ import (
 	"github.com/conform/conform/internal/template"
 )
 
+var expectKeys = []string{"code", "refusal", "error", "status", "headers", "exit", "stderr", "text", "equal", "match", "absent"}
+
 // An expectation is an "expect" or an "until" whose references are still open.
 type expectation struct {
 	base  rules.Expectation
 	parts []func(*rules.Expectation, template.Scope) error
 	paths int
+	kinds bool // it says what kind of answer it wants
 
 	tally   contract.Stated[map[string]int]
 	tallied core.Answers // the answers that the tally names
 }
 
 func (e *expectation) fill(scope template.Scope) (*rules.Expectation, error) {
+	if e.parts == nil {
+		return &e.base, nil
+	}
 	filled := e.base
 	filled.Paths = make([]rules.PathDemand, 0, e.paths)
 	for _, part := range e.parts {
@@ -43,22 +51,45 @@ func add[T any](e *expectation, value late[T], set func(*rules.Expectation, T)) 
 
 func (b *builder) expectation(st *step, n *source.Node, moreKeys ...string) *expectation {
 	e := &expectation{base: rules.Expectation{Where: n.KeyPos().Or(st.where)}}
-	b.Fields(n, append([]string{
-		"code", "refusal", "error", "status", "headers", "exit", "stderr", "text", "equal", "match", "absent",
-	}, moreKeys...)...)
+	if n == nil {
+		return e
+	}
+	if n.Given() && n.Kind() != source.Map {
+		b.Failf(n.Pos(), "%q must be a map, not %v", n.Key(), n.Kind()).Hintf("write it like {status: 404} or {code: NOT_FOUND}")
+		return e
+	}
+	b.checkKeys(n, slices.Concat(expectKeys, moreKeys))
+	refs := len(b.refs)
 	for key, member := range n.Members() {
-		only := map[string]core.Surface{"status": core.HTTP, "headers": core.HTTP, "exit": core.CLI, "stderr": core.CLI}[key]
+		if slices.Contains(expectKeys, key) && (!member.Given() || member.Kind() == source.Map && member.Kids() == nil) {
+			b.Failf(member.KeyPos(), "%q is empty, so it would check nothing", key).Hintf("give it a value, or leave it out")
+			continue
+		}
+		var only core.Surface
+		switch key {
+		case "status", "headers":
+			only = core.HTTP
+		case "exit", "stderr":
+			only = core.CLI
+		}
+		e.kinds = e.kinds || slices.Contains([]string{"code", "refusal", "error", "status", "exit"}, key)
 		if only != "" && st.via != "" && st.via != only {
-			b.Failf(member.KeyPos(), "%q is for %s only, and this step goes via %s", key, only, st.via)
+			b.Failf(member.KeyPos(), "%q is for %s only, and this step goes via %s", key, only, st.via).
+				Hintf(`"code", "error" and "text" work on every surface`)
 		}
 		b.kindDemand(e, member)
 		b.contentDemand(e, member)
 	}
-	if n.Get("code").Given() && n.Get("refusal").Given() {
-		b.Failf(n.Get("refusal").KeyPos(), "an answer cannot be both an error and a refusal")
+	wantsError := n.Get("code").Given() || n.Get("error").True()
+	if wantsError && n.Get("refusal").Given() {
+		b.Failf(n.Get("refusal").KeyPos(), "an answer cannot be both an error and a refusal").Hintf("keep one of the two")
 	}
 	if tally := n.Get("tally"); tally != nil && slices.Contains(moreKeys, "tally") {
 		b.tally(st, e, tally)
+	}
+	if len(b.refs) == refs { // it is the same in every run, so it is filled in once
+		filled, _ := e.fill(nil) // with nothing to look up, nothing can fail
+		e.base, e.parts = *filled, nil
 	}
 	return e
 }
@@ -92,7 +123,7 @@ func (b *builder) kindDemand(e *expectation, n *source.Node) {
 		}), func(x *rules.Expectation, name contract.Stated[string]) { x.Refusal = name })
 	case "error":
 		add(e, lateNode(b, n, func(check *source.Checker, n *source.Node) contract.Stated[bool] {
-			return contract.Stated[bool]{Value: check.Bool(given(n)), Where: n.KeyPos()}
+			return contract.Stated[bool]{Value: check.Bool(given(n)), Where: given(n).KeyPos()}
 		}), func(x *rules.Expectation, flag contract.Stated[bool]) { x.Error = flag })
 	case "exit":
 		add(e, lateNode(b, n, func(check *source.Checker, n *source.Node) (exits contract.Stated[[]int]) {
@@ -121,8 +152,12 @@ func readStatus(check *source.Checker, n *source.Node) core.Answer {
 
 // contentDemand reads a key that says what the answer must hold.
 func (b *builder) contentDemand(e *expectation, n *source.Node) {
+	where := n.KeyPos()
 	pattern := func(p *schema.Pattern) contract.Stated[*schema.Pattern] {
-		return contract.Stated[*schema.Pattern]{Value: p, Where: n.KeyPos()}
+		if p == nil {
+			return contract.Stated[*schema.Pattern]{}
+		}
+		return contract.Stated[*schema.Pattern]{Value: p, Where: where}
 	}
 	switch n.Key() {
 	case "text":
@@ -131,9 +166,7 @@ func (b *builder) contentDemand(e *expectation, n *source.Node) {
 		add(e, b.pattern(n), func(x *rules.Expectation, p *schema.Pattern) { x.Stderr = pattern(p) })
 	case "headers":
 		for _, member := range b.Map(n) {
-			add(e, b.scalar(given(member)).Text, func(x *rules.Expectation, value string) {
-				x.Headers = append(x.Headers, rules.HeaderDemand{Name: member.Key(), Value: value, Absent: !member.Given(), Where: member.KeyPos()})
-			})
+			b.headerDemand(e, member)
 		}
 	case "absent":
 		for _, item := range b.OneOrMore(n) {
@@ -147,9 +180,20 @@ func (b *builder) contentDemand(e *expectation, n *source.Node) {
 	case "match":
 		for _, member := range b.Map(n) {
 			b.pathDemand(e, member.Key(), rules.PathDemand{Where: member.KeyPos()})
-			add(e, lateNode(b, member, b.Contract.Spec.Schemas.Inline), func(x *rules.Expectation, s *schema.Schema) { x.Paths[len(x.Paths)-1].Schema = s })
+			add(e, b.schema(member), func(x *rules.Expectation, s *schema.Schema) { x.Paths[len(x.Paths)-1].Schema = s })
 		}
 	}
+}
+
+// headerDemand reads one header, which null, also from a row, wants absent.
+func (b *builder) headerDemand(e *expectation, n *source.Node) {
+	name, where, value := n.Key(), n.KeyPos(), b.scalar(given(n))
+	if !httpguts.ValidHeaderFieldName(name) {
+		b.Failf(where, "%q cannot be the name of a header", name).Hintf("write headers: {Name: value}")
+	}
+	add(e, value.Fill, func(x *rules.Expectation, value any) {
+		x.Headers = append(x.Headers, rules.HeaderDemand{Name: name, Value: jsonv.Text(value), Absent: value == nil, Where: where})
+	})
 }
 
 func (b *builder) pathDemand(e *expectation, text string, demand rules.PathDemand) {
@@ -178,8 +222,8 @@ func (b *builder) tally(st *step, e *expectation, n *source.Node) {
 	}
 	switch {
 	case st.copies == 0:
-		b.Failf(n.KeyPos(), `"tally" needs "parallel"`)
+		b.Failf(n.KeyPos(), `"tally" needs "parallel"`).Hintf("add parallel: %d to the step", total)
 	case total != st.copies:
-		b.Failf(n.KeyPos(), "the tally adds up to %d, but the step sends %d copies", total, st.copies)
+		b.Failf(n.KeyPos(), "the tally adds up to %d, but the step sends %d copies", total, st.copies).Hintf("each answer counts once")
 	}
 }

@@ -1,11 +1,12 @@
 package script
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/template"
@@ -17,37 +18,71 @@ type late[T any] func(template.Scope) (T, error)
 
 func fixed[T any](value T) late[T] { return func(template.Scope) (T, error) { return value, nil } }
 
+// A memo keeps the first few things that were parsed, as rows mostly repeat them.
+type memo[T any] struct {
+	mu     sync.Mutex
+	parsed map[string]T
+}
+
+func (m *memo[T]) get(text string, parse func() (T, error)) (T, error) {
+	const most = 64
+	m.mu.Lock()
+	value, found := m.parsed[text]
+	m.mu.Unlock()
+	if found {
+		return value, nil
+	}
+	value, err := parse()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.parsed == nil {
+		m.parsed = map[string]T{}
+	}
+	if err == nil && len(m.parsed) < most {
+		m.parsed[text] = value
+	}
+	return value, err
+}
+
 // lateNode reads a node with read, now or later.
 func lateNode[T any](b *builder, n *source.Node, read func(*source.Checker, *source.Node) T) late[T] {
 	v := b.value(n)
-	parse := func(scope template.Scope) (T, error) {
-		var check source.Checker
-		var parsed T
-		value, err := v.Fill(scope)
-		if check.Check(n.Pos(), err) {
-			parsed = read(&check, source.FromValue(value, n.KeyPos()).Named(n.Key()))
-		}
-		return parsed, check.Err()
-	}
 	if v.Refs() == nil {
+		if value, _ := v.Fill(nil); v.Escapes() { // with nothing to look up, nothing can fail
+			n = source.FromValue(value, n.KeyPos()).Named(n.Key())
+		}
 		return fixed(read(&b.Checker, n))
 	}
-	checkRows(b, v, parse)
+	key, where := n.Key(), n.KeyPos()
+	var known memo[T]
+	parse := func(scope template.Scope) (T, error) {
+		value, err := v.Fill(scope)
+		if err != nil {
+			return *new(T), err
+		}
+		return known.get(jsonv.Encode(value), func() (T, error) {
+			var check source.Checker
+			parsed := read(&check, source.FromValue(value, where).Named(key))
+			return parsed, check.Err()
+		})
+	}
+	tryRows(b, v, parse)
 	return parse
 }
 
 // lateText parses text whose references are written into it by quote.
 func lateText[T any](b *builder, text string, where core.Pos, quote func(string, any) string, parse func(string) (T, error)) late[T] {
 	v := b.note(template.ParseText(&b.Checker, text, where))
+	var known memo[T]
 	filled := func(scope template.Scope) (T, error) {
 		text, err := v.Render(scope, func(before string, _ *template.Ref, value any) (string, error) { return quote(before, value), nil })
 		if err != nil {
 			return *new(T), err
 		}
-		return parse(text)
+		return known.get(text, func() (T, error) { return parse(text) })
 	}
 	if v.Refs() != nil {
-		checkRows(b, v, filled)
+		tryRows(b, v, filled)
 		return filled
 	}
 	parsed, err := filled(nil)
@@ -55,35 +90,11 @@ func lateText[T any](b *builder, text string, where core.Pos, quote func(string,
 	return fixed(parsed)
 }
 
-// checkRows tries a value with every row, if it depends on nothing else.
-func checkRows[T any](b *builder, v *template.Value, parse late[T]) {
-	if slices.ContainsFunc(v.Refs(), func(ref *template.Ref) bool { return ref.Head != "row" }) {
-		return
-	}
-	for _, r := range b.rows {
-		missing := false
-		_, err := parse(func(ref *template.Ref) (any, error) {
-			value, found := ref.Into(r.node.Value())
-			missing = missing || !found
-			return value, nil
-		})
-		// A missing field is reported by itself.
-		if !missing && r.written.Refs() == nil && !b.Check(v.Where, err) {
-			return
-		}
-	}
-}
-
 // path parses a JSONPath. A reference in it is one literal, inside quotes or not.
 func (b *builder) path(text string, where core.Pos) late[*jsonv.Path] {
 	quote := func(before string, value any) string {
-		switch encoded := jsonv.Encode(jsonv.Text(value)); {
-		case strings.Count(before, `"`)%2 == 1:
-			return encoded[1 : len(encoded)-1]
-		case strings.Count(before, "'")%2 == 1:
-			return strings.NewReplacer(`\"`, `"`, "'", `\'`).Replace(encoded[1 : len(encoded)-1])
-		case strings.HasSuffix(before, ".") || before == "":
-			return jsonv.Text(value)
+		if template.OpenQuote(before) != 0 || strings.HasSuffix(before, ".") || before == "" {
+			return template.InQuotes(before, jsonv.Text(value))
 		}
 		return jsonv.Encode(value)
 	}
@@ -94,13 +105,47 @@ func (b *builder) path(text string, where core.Pos) late[*jsonv.Path] {
 	})
 }
 
-// pattern parses a regular expression. A reference in it matches literally.
+// pattern parses a regular expression. A reference in it matches literally,
+// unless it is a row's field and all of the pattern; then null demands nothing.
 func (b *builder) pattern(n *source.Node) late[*schema.Pattern] {
-	quote := func(before string, value any) string {
-		if before == "" && strings.HasSuffix(n.Text(), "}") && strings.Count(n.Text(), "${") == 1 && strings.HasPrefix(n.Text(), "${row.") {
-			return jsonv.Text(value) // a row that gives the whole pattern means it as one
-		}
-		return schema.QuotePattern(jsonv.Text(value))
+	text := b.Text(n)
+	if strings.HasPrefix(text, "${row.") && strings.Index(text, "}") == len(text)-1 {
+		return lateNode(b, n, func(check *source.Checker, n *source.Node) *schema.Pattern {
+			if !n.Given() {
+				return nil
+			}
+			pattern, err := parsePattern(check.Text(n))
+			check.Check(n.Pos(), err)
+			return pattern
+		})
 	}
-	return lateText(b, b.Text(n), n.Pos(), quote, schema.ParsePattern)
+	quote := func(_ string, value any) string { return schema.QuotePattern(jsonv.Text(value)) }
+	if n.Kind() == source.Null || n.Kind() >= source.List {
+		return fixed[*schema.Pattern](nil)
+	}
+	return lateText(b, text, n.Pos(), quote, parsePattern)
+}
+
+func parsePattern(text string) (*schema.Pattern, error) {
+	if text == "" {
+		return nil, core.Mistakef(core.Pos{}, "an empty pattern matches anything").Hintf("write ^$ for no text at all")
+	}
+	pattern, err := schema.ParsePattern(text)
+	if err != nil {
+		return nil, core.Mistakef(core.Pos{}, "%v", err).Hintf(`it is a regular expression: put \ before ( [ * + ? to match them`)
+	}
+	return pattern, nil
+}
+
+// schema compiles the schema of a "match".
+func (b *builder) schema(n *source.Node) late[*schema.Schema] {
+	shared := b.Contract.Spec.Schemas
+	if text := jsonv.Encode(n.Value()); !isReference(text) || strings.Contains(text, `"$ref"`) {
+		return lateNode(b, n, shared.Inline)
+	}
+	// The spec's compiler would keep one schema for every row until the run ends.
+	return lateNode(b, n, func(check *source.Checker, n *source.Node) *schema.Schema {
+		index, _ := refs.Load(nil, true, nil) // with no spec there is nothing to fail
+		return schema.NewCompiler(index, false).Inline(check, n)
+	})
 }

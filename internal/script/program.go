@@ -26,15 +26,16 @@ type program struct {
 type builder struct {
 	*Compiler
 	*program
-	rows []row
-	refs []*template.Ref // those of the step that is being read
+	table  *table // nil without "each"
+	checks []rowCheck
+	refs   []*template.Ref // those of the step that is being read
 }
 
-func (c *Compiler) program(steps, cleanup *source.Node, vars map[string]any, rows []row) *program {
-	b := &builder{Compiler: c, program: &program{contract: c.Contract, vars: vars}, rows: rows}
+func (c *Compiler) program(steps, cleanup *source.Node, vars map[string]any, t *table) *program {
+	b := &builder{Compiler: c, program: &program{contract: c.Contract, vars: vars}, table: t}
 	var unknown, used []*template.Ref
-	for _, r := range rows {
-		unknown = append(unknown, b.bind(r.written.Refs())...)
+	for i := 0; t != nil && i < len(t.rows); i++ {
+		unknown = append(unknown, b.bind(t.rows[i].written.Refs())...)
 	}
 	read := func(list *source.Node, first int) []*step {
 		var compiled []*step
@@ -52,64 +53,11 @@ func (c *Compiler) program(steps, cleanup *source.Node, vars map[string]any, row
 	b.steps = read(steps, 1)
 	b.cleanup = read(cleanup, len(b.steps)+1)
 	if steps != nil && len(steps.Kids()) == 0 && steps.Text() == "" {
-		c.Failf(steps.KeyPos(), "there are no steps")
+		c.Failf(steps.KeyPos(), "there are no steps").Hintf("a case that sends nothing would prove nothing")
 	}
 	b.explain(unknown, used)
+	b.checkRows()
 	return b.program
-}
-
-// bind checks references against what is known so far, and returns the rest.
-func (b *builder) bind(refs []*template.Ref) (unknown []*template.Ref) {
-	for _, ref := range refs {
-		_, isVar := b.vars[ref.Head]
-		switch {
-		case ref.Head == "env":
-			value, err := b.Env.Resolve(ref)
-			if b.Check(ref.Where, err); b.env == nil {
-				b.env = map[string]any{}
-			}
-			b.env[ref.Name] = value
-		case ref.Head == "row":
-			b.bindRow(ref)
-		case !isVar && !slices.Contains(b.saves, ref.Head) && template.CheckName(ref.Head) == nil:
-			unknown = append(unknown, ref)
-		}
-	}
-	return unknown
-}
-
-func (b *builder) bindRow(ref *template.Ref) {
-	if b.rows == nil {
-		b.Failf(ref.Where, `${%s} needs "each"`, ref.Name)
-	}
-	for _, r := range b.rows {
-		if len(ref.Tail) > 0 && r.node.Get(ref.Tail[0]) == nil {
-			var fields []string
-			for name := range r.node.Members() {
-				fields = append(fields, name)
-			}
-			b.Failf(ref.Where, "the row at %v has no %q", r.node.Pos(), ref.Tail[0]).Suggest(ref.Tail[0], fields)
-			return
-		}
-	}
-}
-
-// explain tells a var that was not given, which skips the case, from a slip.
-func (b *builder) explain(unknown, used []*template.Ref) {
-	unused := slices.DeleteFunc(slices.Clone(b.saves), func(name string) bool {
-		return slices.ContainsFunc(used, func(ref *template.Ref) bool { return ref.Head == name })
-	})
-	for _, ref := range unknown {
-		near := core.Nearest(ref.Head, append(unused, "unique"))
-		switch {
-		case slices.Contains(b.saves, ref.Head):
-			b.Failf(ref.Where, "${%s} is used before the step that saves it", ref.Head)
-		case near != "" && (near != "unique" || len(ref.Head) >= len(near)-1):
-			b.Failf(ref.Where, "${%s} is neither saved nor a var", ref.Head).Hintf("did you mean ${%s}?", near)
-		default:
-			b.missing = cmp.Or(b.missing, ref)
-		}
-	}
 }
 
 // surfaces returns those of the given surfaces that the program runs on. If there

@@ -30,14 +30,12 @@ type execution struct {
 
 // run returns what the steps saved, or nil if one of them failed.
 func (p *program) run(ctx context.Context, s core.Session, surface core.Surface, r *row) (_ map[string]any, err error) {
-	e := &execution{program: p, session: s, surface: surface, saved: map[string]any{}}
+	e := &execution{program: p, session: s, surface: surface, saved: make(map[string]any, len(p.saves))}
 	e.scope = e.resolve
-	if r != nil && r.written != nil {
-		if e.row, err = r.written.Fill(e.scope); err != nil {
+	if r != nil {
+		if e.row, err = r.value(e.scope); err != nil {
 			return nil, err
 		}
-	} else if r != nil {
-		e.row = r.node.Value()
 	}
 	for _, st := range slices.Backward(p.cleanup) { // a session undoes in reverse
 		s.Cleanup(func(ctx context.Context) error { return e.undo(ctx, st) })
@@ -76,6 +74,10 @@ func (e *execution) resolve(ref *template.Ref) (any, error) {
 	if found {
 		value, found = ref.Into(value)
 	}
+	// An empty id could widen a cleanup, as in DELETE /tasks?id=, wherever it stands.
+	if _, saved := e.saved[ref.Head]; saved && e.cleaning && (!found || value == nil || value == "") {
+		return nil, fmt.Errorf("${%s} %w", ref.Name, wire.ErrEmptyPath)
+	}
 	if !found {
 		return nil, template.Unset(ref)
 	}
@@ -84,28 +86,55 @@ func (e *execution) resolve(ref *template.Ref) (any, error) {
 
 // perform sends a step and, if judged, holds the answers against its expectation.
 func (e *execution) perform(ctx context.Context, st *step, judged bool) (answers []*core.Exchange, held bool, err error) {
+	if ctx.Err() != nil {
+		return nil, false, context.Cause(ctx)
+	}
 	want, err := st.expect.fill(e.scope)
 	if err == nil {
-		answers, held, err = e.send(ctx, st, slices.Concat(want.Answers(), st.expect.tallied))
+		answers, held, err = e.send(ctx, st, slices.Concat(e.named(want), st.expect.tallied))
 	}
-	// What was made is saved whatever else went wrong, so that cleanup can find it.
-	unsaved, source := e.save(st, answers, err)
+	var source *core.Exchange // of what is saved: the first success, or else the first answer
+	if len(answers) > 0 {
+		source = answers[max(0, slices.IndexFunc(answers, func(x *core.Exchange) bool { return x.Class == core.Success }))]
+	}
+	if err == nil && held && judged {
+		held, err = e.judge(st, want, answers, source)
+	}
+	// What was made is saved whatever else went wrong, so that cleanup can find it. But
+	// an id in an unwanted error is that of something which was there before.
+	if source != nil && source.Class != core.Success && (!held || err != nil) {
+		source = nil
+	}
+	unsaved := e.save(st, source, errors.Is(err, core.ErrUnanswered) || err != nil && ctx.Err() != nil)
 	if err != nil {
 		return nil, false, fmt.Errorf("step %d: %w", st.number, err)
 	}
-	if !held || !judged {
-		return answers, held, nil
+	return answers, held && (!judged || !e.session.Report(source, unsaved...)), nil
+}
+
+// named returns the answers that a step asks for. An exit code stands for the
+// retryable codes that have it, which would otherwise be taken for a busy target.
+func (e *execution) named(want *rules.Expectation) core.Answers {
+	answers := want.Answers()
+	for _, exit := range want.Exit.Value {
+		for _, code := range e.contract.Codes {
+			if code.Retryable.Value && slices.Contains(code.Exit.Value, exit) {
+				answers = append(answers, core.Answer{Code: code.Name})
+			}
+		}
 	}
-	if st.expect.tally.Set() {
-		held = !e.session.Report(source, rules.Count(e.contract, st.expect.tally, answers)...)
-	}
+	return answers
+}
+
+func (e *execution) judge(st *step, want *rules.Expectation, answers []*core.Exchange, first *core.Exchange) (held bool, err error) {
+	held = !st.expect.tally.Set() || !e.session.Report(first, rules.Count(e.contract, st.expect.tally, answers)...)
 	for _, x := range answers {
 		findings, err := want.Judge(e.contract, x)
 		if held = !e.session.Report(x, findings...) && held; err != nil {
-			return nil, false, fmt.Errorf("step %d: %w", st.number, err)
+			return false, err
 		}
 	}
-	return answers, held && !e.session.Report(source, unsaved...), nil
+	return held, nil
 }
 
 // send returns the answers of a step; held is false if it polled in vain.
@@ -138,7 +167,7 @@ func (e *execution) poll(ctx context.Context, st *step, request core.Request) (l
 	if err != nil {
 		return nil, false, err
 	}
-	request.Expects = append(request.Expects, want.Answers()...)
+	request.Expects = append(request.Expects, e.named(want)...)
 	for deadline := time.Now().Add(st.within); ; {
 		var unmet []core.Finding
 		if last, err = e.session.Do(ctx, request); err == nil {
@@ -160,11 +189,8 @@ func (e *execution) poll(ctx context.Context, st *step, request core.Request) (l
 	}
 }
 
-// save takes a step's values from its first success, or else its first answer.
-func (e *execution) save(st *step, answers []*core.Exchange, failure error) (unsaved []core.Finding, source *core.Exchange) {
-	if len(answers) > 0 {
-		source = answers[max(0, slices.IndexFunc(answers, func(x *core.Exchange) bool { return x.Class == core.Success }))]
-	}
+// save takes a step's values from an answer, which may be nil.
+func (e *execution) save(st *step, source *core.Exchange, unanswered bool) (unsaved []core.Finding) {
 	for _, s := range st.saves {
 		if value, found := s.take(source, e.scope); found {
 			e.saved[s.name] = value
@@ -173,11 +199,11 @@ func (e *execution) save(st *step, answers []*core.Exchange, failure error) (uns
 		if source != nil {
 			unsaved = append(unsaved, rules.ExpectSave.Broken("a value at "+s.from+" to save as "+s.name, "nothing there", s.where)...)
 		}
-		if errors.Is(failure, core.ErrUnanswered) || source != nil && source.Class == core.Success {
+		if unanswered || source != nil && source.Class == core.Success {
 			e.lost = append(e.lost, s.name)
 		}
 	}
-	return unsaved, source
+	return unsaved
 }
 
 func (s save) take(x *core.Exchange, scope template.Scope) (value any, found bool) {

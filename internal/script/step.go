@@ -16,6 +16,11 @@ import (
 // mostCopies bounds "parallel", since each copy holds a connection or a process.
 const mostCopies = 1000
 
+var stepKeys = []string{
+	"call", "http", "exec", "tool", "params", "body", "raw", "headers", "key", "as", "via",
+	"expect", "save", "until", "parallel", "waive", "description",
+}
+
 type step struct {
 	number int
 	where  core.Pos
@@ -86,11 +91,11 @@ func (b *builder) textMap(n *source.Node) template.TextMap {
 }
 
 func (b *builder) step(n *source.Node, number int) *step {
-	if !b.Is(n, source.Map) {
+	if n.Kind() != source.Map {
+		b.Failf(n.Pos(), "a step must be a map, not %v", n.Kind()).Hintf("write it like call: OPERATION")
 		return nil
 	}
-	b.Fields(n, "call", "http", "exec", "tool", "params", "body", "raw", "headers", "key", "as", "via",
-		"expect", "save", "until", "parallel", "waive", "description")
+	b.checkKeys(n, stepKeys)
 	st := &step{number: number, where: n.Pos(), written: n.Get("expect").Given()}
 	if !b.action(st, n) {
 		return nil
@@ -103,6 +108,9 @@ func (b *builder) step(n *source.Node, number int) *step {
 	b.until(st, n.Get("until"))
 	for _, member := range b.Map(n.Get("save")) {
 		st.saves = append(st.saves, b.save(member))
+		if st.saves[len(st.saves)-1].header != "" && st.via != "" && st.via != core.HTTP {
+			b.Failf(member.Pos(), "only HTTP has headers, and this step goes via %s", st.via).Hintf(`save a path, or "text:REGEX"`)
+		}
 	}
 	return st
 }
@@ -116,7 +124,7 @@ func (b *builder) action(st *step, n *source.Node) bool {
 		}
 	}
 	if len(kinds) != 1 {
-		b.Failf(n.Pos(), `a step takes exactly one of "call", "http", "exec" and "tool"`)
+		b.Failf(n.Pos(), `a step takes exactly one of "call", "http", "exec" and "tool"`).Hintf(`each step starts with a "-" of its own`)
 		return false
 	}
 	kind := kinds[0]
@@ -128,7 +136,9 @@ func (b *builder) action(st *step, n *source.Node) bool {
 			b.Failf(stray.KeyPos(), `%q goes beside "call"`, key).Hintf("a raw step has all of its request inside %q", kind.Key())
 		}
 	}
-	if !b.Is(kind, source.Map) {
+	if kind.Kind() != source.Map {
+		example := map[string]string{"http": "{method: GET, path: /tasks}", "exec": "{args: [task, list]}", "tool": "{name: list_tasks}"}
+		b.Failf(kind.Pos(), "%q must be a map, not %v", kind.Key(), kind.Kind()).Hintf("write it like %s: %s", kind.Key(), example[kind.Key()])
 		return false
 	}
 	switch kind.Key() {
@@ -148,13 +158,14 @@ func (b *builder) caller(st *step, n *source.Node) {
 	switch {
 	case via == "" || !slices.Contains(core.Surfaces(), via):
 	case st.via != "" && via != st.via:
-		b.Failf(n.Get("via").Pos(), "this step can only go via %s", st.via)
+		b.Failf(n.Get("via").Pos(), "this step can only go via %s", st.via).Hintf(`leave "via" out`)
 	case st.op != nil && !st.op.On(via):
-		b.Failf(n.Get("via").Pos(), "the contract does not bind %s on %s", st.op.Name, via)
+		b.Failf(n.Get("via").Pos(), "the contract does not bind %s on %s", st.op.Name, via).Hintf(`give it "cli" or "tool" under operations`)
 	default:
 		st.via = via
 	}
 	if as := b.scalar(n.Get("as")); as != nil {
+		b.checkIdentity(n.Get("as"))
 		st.fill(func(r *core.Request, scope template.Scope) (err error) {
 			r.As, err = as.Text(scope)
 			return err
@@ -179,12 +190,15 @@ func (b *builder) until(st *step, n *source.Node) {
 		return
 	}
 	if st.copies > 0 {
-		b.Failf(n.KeyPos(), `a step cannot have both "until" and "parallel"`)
+		b.Failf(n.KeyPos(), `a step cannot have both "until" and "parallel"`).Hintf("make it two steps")
 	}
 	st.within, st.every = b.Duration(n.Get("within"), 5*time.Second), b.Duration(n.Get("every"), 100*time.Millisecond)
 	st.until = b.expectation(st, n, "within", "every")
-	if st.until.base.AnyClass = true; !slices.ContainsFunc(n.Kids(), func(k *source.Node) bool { return k.Key() != "within" && k.Key() != "every" }) {
+	switch st.until.base.AnyClass = true; {
+	case !slices.ContainsFunc(n.Kids(), func(k *source.Node) bool { return slices.Contains(expectKeys, k.Key()) }):
 		st.until = st.expect // with no condition of its own, it waits for what the step expects
+	case st.until.kinds && !st.expect.kinds:
+		st.expect.base.AnyClass = true // a step that waits for an error does not then want a success
 	}
 }
 
@@ -197,10 +211,12 @@ func (b *builder) save(n *source.Node) save {
 		s.header = strings.TrimSpace(rest)
 	case kind == "text":
 		var err error
-		s.pattern, err = schema.ParsePattern(rest)
+		s.pattern, err = parsePattern(rest)
 		b.Check(n.Pos(), err)
-	case n.Given() && n.Kind() < source.List:
+	case strings.HasPrefix(s.from, "$"):
 		s.path = b.path(s.from, n.Pos())
+	case n.Given() && n.Kind() < source.List:
+		b.Failf(n.Pos(), "nothing can be saved from %q", s.from).Hintf(`use a path such as $.id, "header:Location" or "text:REGEX"`)
 	}
 	return s
 }

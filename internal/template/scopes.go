@@ -2,7 +2,6 @@ package template
 
 import (
 	"crypto/rand"
-	"fmt"
 	"strings"
 
 	"github.com/google/uuid"
@@ -19,14 +18,18 @@ func (e *UnsetError) Error() string { return "${" + e.Ref.Name + "} has no value
 // Unset returns an UnsetError.
 func Unset(ref *Ref) error { return &UnsetError{ref} }
 
+// IsBuiltIn reports whether a name is one that conform itself gives a value.
+func IsBuiltIn(name string) bool {
+	return name == "env" || name == "row" || name == "tmp" || name == "unique" || name == "uuid"
+}
+
 // CheckName refuses a name that a var or a saved value cannot have.
 func CheckName(name string) error {
-	switch name {
-	case "env", "row", "tmp", "unique", "uuid":
-		return fmt.Errorf("%q is built in, so nothing else can have that name", name)
+	if IsBuiltIn(name) {
+		return core.Mistakef(core.Pos{}, "%q is built in, so nothing else can have that name", name).Hintf("choose another")
 	}
 	if !validName.MatchString(name) || strings.Contains(name, ".") {
-		return fmt.Errorf("%q cannot be a name, which is a letter and then letters, digits, _ or -", name)
+		return core.Mistakef(core.Pos{}, "%q cannot be a name", name).Hintf("a name is a letter and then letters, digits, _ or -")
 	}
 	return nil
 }

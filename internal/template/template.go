@@ -52,6 +52,7 @@ type Value struct {
 	texts   []string // a string: the text before each of refs, and then the rest
 	items   []*Value
 	members []member
+	escapes bool
 }
 
 type member struct{ key, value *Value }
@@ -69,6 +70,7 @@ func Parse(check *source.Checker, n *source.Node) *Value {
 		v.fixed = n.Value()
 		return v
 	}
+	v.escapes = true // unless a reference is what it mentions
 	for _, kid := range n.Kids() {
 		value := Parse(check, kid)
 		if v.refs = append(v.refs, value.refs...); n.Kind() == source.List {
@@ -108,7 +110,7 @@ func ParseText(check *source.Checker, text string, where core.Pos) *Value {
 			break
 		}
 		if strings.HasSuffix(before, "$") {
-			literal, text = literal+"{", after
+			literal, text, v.escapes = literal+"{", after, true
 			continue
 		}
 		name, rest, closed := strings.Cut(after, "}")
@@ -136,6 +138,9 @@ func (v *Value) Refs() []*Ref {
 	}
 	return v.refs
 }
+
+// Escapes reports whether a value with no references differs from what was written.
+func (v *Value) Escapes() bool { return v != nil && v.refs == nil && v.escapes }
 
 // Whole returns the reference that is all of the value, if there is one.
 func (v *Value) Whole() *Ref {
