@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/rules"
 )
 
 // An Entry is a known failure. One with no Case is of a run-wide rule.
@@ -75,7 +76,28 @@ func (r *Report) cleared() func(Entry) bool {
 		whole = whole && c.Outcome != Error
 	}
 	finished[Entry{}] = whole
-	return func(e Entry) bool { return finished[Entry{Case: e.Case, Surface: e.Surface}] && !present[e.Key()] }
+	return func(e Entry) bool {
+		return finished[Entry{Case: e.Case, Surface: e.Surface}] && !present[e.Key()] && (e.Case != "" || r.couldBreak(e.Rule))
+	}
+}
+
+// couldBreak reports whether the run has seen enough to break a run-wide rule, had
+// its values been all alike or not. A run of one small suite has not.
+func (r *Report) couldBreak(id string) bool {
+	rule := rules.Find(id)
+	if rule == nil || rule.Run == nil || r.Tally == nil {
+		return r.Tally != nil
+	}
+	var supposed rules.Tally
+	supposed.Merge(r.Tally, strings.Clone)
+	return slices.ContainsFunc([][]string{{"a"}, {"a", "b"}}, func(values []string) bool {
+		for _, samples := range []map[string]*rules.Sample{supposed.RequestIDs, supposed.Messages} {
+			for _, sample := range samples {
+				sample.Values = values[:max(1, min(len(values), sample.Count))]
+			}
+		}
+		return len(rule.Run(&supposed)) > 0
+	})
 }
 
 // applyBaseline marks known findings and cases, and returns why entries fail the run.

@@ -1,7 +1,9 @@
 package jobs_test
 
 import (
+	"crypto/rand"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -142,6 +144,26 @@ entries:
 		Entry("--only", "--only", "b"),
 		Entry("--shard", "--shard", "1/2"),
 	)
+
+	It("holds a run-wide entry stale only after a run that could have shown it", func() {
+		server.url = rig.Serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(http.StatusNotFound)
+			fmt.Fprintf(w, `{"code": "GONE", "id": "%s"}`, map[bool]string{false: "constant", true: rand.Text()}[strings.HasPrefix(r.URL.Path, "/mended")])
+		}))
+		const step = "{http: {method: GET, path: /x}, expect: {code: GONE}}"
+		folder.Write(rig.Files{
+			"conform.yaml":  "{contract: contract.yaml, no-probes: true}",
+			"contract.yaml": "envelope: {code: $.code, requestId: $.id}",
+			"suites/s.yaml": "cases: [{name: many, steps: [" + strings.Repeat(step+", ", 5) + step + "]}]",
+			"one.yaml":      "cases: [{name: one, steps: [" + step + "]}]",
+		})
+		Expect(run("--strict", "--update-baseline")).To(exitWith(0))
+		Expect(run("one.yaml", "--update-baseline")).To(exitWith(0))
+		Expect(folder.Read("known.yaml")).To(ContainSubstring("envelope/request-id-varies"))
+		server.url += "/mended"
+		Expect(run()).To(And(exitWith(1), say("envelope/request-id-varies over the run no longer fails")))
+	})
 
 	It("tells of an entry whose case is gone, and keeps it", func() {
 		know(entry("a", ""), entry("renamed", ""))
