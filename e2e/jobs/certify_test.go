@@ -44,16 +44,9 @@ func (v vendor) verify(args ...string) *rig.Result {
 
 func (v vendor) path(name string) string { return filepath.Join(v.Path, name) }
 
-func (v vendor) payload() []byte {
-	GinkgoHelper()
-	var envelope struct{ Payload []byte }
-	Expect(json.Unmarshal([]byte(v.Read("cert.json")), &envelope)).To(Succeed())
-	return envelope.Payload
-}
-
 func (v vendor) statement() (s certificate.Statement) {
 	GinkgoHelper()
-	Expect(json.Unmarshal(v.payload(), &s)).To(Succeed())
+	Expect(json.Unmarshal(payloadOf(v.Read("cert.json")), &s)).To(Succeed())
 	return s
 }
 
@@ -118,7 +111,7 @@ var _ = Describe("certify", func() {
 		url := strings.Replace(v.server.url, "://", "://me:hush-in-url@", 1)
 		r := v.certify("--url", url, "--header", "X-Tenant: hush-in-flag", "--var", "password=hush-in-var")
 		Expect(r).To(And(exitWith(0), Not(say("hush"))))
-		Expect(string(v.payload())).NotTo(Or(ContainSubstring("hush"), ContainSubstring(base64.StdEncoding.EncodeToString([]byte("me:hush-in-url")))))
+		Expect(string(payloadOf(v.Read("cert.json")))).NotTo(Or(ContainSubstring("hush"), ContainSubstring(base64.StdEncoding.EncodeToString([]byte("me:hush-in-url")))))
 	})
 
 	DescribeTable("refuses, before it sends anything",
@@ -245,8 +238,8 @@ x-conform: {extends: base.yaml}
 			Expect(r).To(exitWith(0))
 			Expect(strings.Count(r.Stdout, "same as yours")).To(Equal(3))
 		}
-		Expect(v.verify("deep/api/suites")).To(And(exitWith(0), say("same as yours"), say("not compared")))
-		Expect(v.verify("deep/api/suites/s.yaml")).To(exitWith(1))
+		Expect(v.verify("deep/api/suites")).To(And(exitWith(1), say("give --spec too")))
+		Expect(v.verify("--spec", "deep/api/openapi.yaml", "deep/api/suites/s.yaml")).To(exitWith(1))
 		Expect(v.verify("deep/api/suites/gone.yaml")).To(exitWith(2))
 		Expect(v.verify("--spec", "gone.yaml")).To(exitWith(2))
 		Expect(v.verify("--spec", "")).To(exitWith(2))
@@ -269,6 +262,14 @@ x-conform: {extends: base.yaml}
 	It("sees two files change places", func() {
 		v := owner(rig.Files{"a/schema.yaml": project["b/schema.yaml"], "b/schema.yaml": project["a/schema.yaml"]})
 		Expect(v.verify("--spec", "deep/api/openapi.yaml")).To(And(exitWith(1), say("the digest of its spec")))
+	})
+
+	It("compares suites alone, also under another name", func() {
+		v := newVendor(rig.Files{"copy.yaml": suiteOf("a"), "other.yaml": suiteOf("b")})
+		Expect(v.certify()).To(exitWith(0))
+		Expect(os.Remove(v.path("openapi.yaml"))).To(Succeed())
+		Expect(v.verify("copy.yaml")).To(And(exitWith(0), say("same as yours"), say("not compared")))
+		Expect(v.verify("other.yaml")).To(exitWith(1))
 	})
 
 	It("compares a contract of its own file", func() {

@@ -66,6 +66,10 @@ Exit codes: 0 the certificate holds, 1 it does not, 2 bad usage or input.`,
 			return err
 		}
 		if unmet != nil {
+			certified := statement.Predicate.Run.Inputs
+			if s.Suites != nil && demands.Inputs.Suites != certified.Suites && s.Spec == "" && certified.Spec != "" {
+				unread = errors.Join(unread, errors.New("give --spec too: without it, the schemas that a call step refers to are not found"))
+			}
 			return a.reject(errors.Join(unmet, unread))
 		}
 		fmt.Fprintf(a.stdout, "VERIFIED  signed by %v\n", key)
