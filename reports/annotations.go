@@ -43,7 +43,7 @@ func WriteAnnotations(w io.Writer, r *Report, workspace string) error {
 		a.add(level, prefix+cause.Rule+" in "+cause.Title(), cause.lines(r), places...)
 	}
 	for _, group := range r.Ended(Error) {
-		a.add("error", prefix+"could not judge "+group.Title(), []string{group.Reason})
+		a.add("error", prefix+"could not judge "+group.Title(), group.lines())
 	}
 	_, err := io.WriteString(w, a.String())
 	return err

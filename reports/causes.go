@@ -129,10 +129,14 @@ func spread(causes []*Cause) []*Cause {
 type Group struct {
 	Reason string
 	Names  []string
+	Rerun  string // of the first, if it is a case that could not be judged
 }
 
 // Title returns the first few of the group's names.
 func (g *Group) Title() string { return some(g.Names, mostNames) }
+
+// lines returns what follows a group's title.
+func (g *Group) lines() []string { return labelled([]string{"  " + g.Reason}, "rerun", g.Rerun) }
 
 func members(groups []*Group) (n int) {
 	for _, group := range groups {
@@ -179,7 +183,7 @@ func byReason(cases []Case, chosen func(*Case) bool) []*Group {
 		}
 		switch group := g.add(general, c.Title()); {
 		case len(group.Names) == 1:
-			group.Reason, operations[group] = reason, operation
+			group.Reason, group.Rerun, operations[group] = reason, c.More().Rerun, operation
 		case operations[group] != operation:
 			group.Reason = general
 		}

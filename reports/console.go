@@ -75,9 +75,7 @@ func (c console) run(r *Report) {
 	}
 	c.matrix(r)
 	c.coverage(r)
-	for _, reason := range shortened(r.Reasons, mostLines) {
-		c.linef("%s", reason)
-	}
+	c.lines(shortened(r.Reasons, mostLines))
 	fmt.Fprintf(c, "%s  %s in %.2fs\n", c.paint(r.Verdict.Label()), r.Summary(), r.Seconds)
 }
 
@@ -104,6 +102,12 @@ func (c console) linef(format string, args ...any) {
 	fmt.Fprintln(c, Line(fmt.Sprintf(format, args...)))
 }
 
+func (c console) lines(lines []string) {
+	for _, line := range lines {
+		c.linef("%s", line)
+	}
+}
+
 func (c console) headf(label, format string, args ...any) {
 	fmt.Fprint(c, c.paint(label), " ")
 	c.linef(format, args...)
@@ -115,9 +119,7 @@ func (c console) causes(r *Report, prefix string, causes []*Cause) {
 	}
 	for _, cause := range causes[:min(len(causes), mostCauses)] {
 		c.headf(prefix+cause.Weight.String(), "%s  %s", cause.Title(), cause.Rule)
-		for _, line := range cause.lines(r) {
-			c.linef("%s", line)
-		}
+		c.lines(cause.lines(r))
 		c.linef("")
 	}
 	if len(causes) > mostCauses {
@@ -142,7 +144,7 @@ func rest(causes []*Cause) string {
 func (c console) groups(label string, groups []*Group) {
 	for _, group := range groups[:min(len(groups), mostGroups)] {
 		c.headf(label, "%s", group.Title())
-		c.linef("  %s", group.Reason)
+		c.lines(group.lines())
 	}
 	if len(groups) > mostGroups {
 		c.linef("... and %d more, for other reasons; --report html:FILE shows them all", members(groups[mostGroups:]))

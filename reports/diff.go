@@ -31,7 +31,7 @@ func Compare(before, after *Report) (*Diff, error) {
 	d := &Diff{Old: before, New: after}
 	appeared, fixed := after.Frame(), before.Frame()
 	appeared.Findings, fixed.Findings = d.pair(before.Findings, after.Findings)
-	if after.Run.Interrupted || after.Run.Missing != nil || after.Count()[Error] > 0 {
+	if !after.isWhole() || after.Count()[Error] > 0 {
 		fixed.Findings = nil // a part of a run shows nothing about the whole
 	}
 	keep := func(into *Report, c Case, findings []Finding) {

@@ -72,7 +72,9 @@ func writePageData(out *bufio.Writer, run int, r *Report) error {
 			index.Cases[i].Detail = len(detailed)
 		}
 	}
-	for _, cause := range r.Causes() {
+	causes := r.Causes()
+	slices.SortStableFunc(causes, func(a, b *Cause) int { return cmp.Or(cmp.Compare(b.Weight, a.Weight), len(b.Cases)-len(a.Cases)) })
+	for _, cause := range causes {
 		index.Causes, index.Rules[cause.Rule] = append(index.Causes, newPageCause(r, cause, places)), pageRule{}
 	}
 	for _, rule := range rules.All() {

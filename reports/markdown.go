@@ -154,7 +154,7 @@ func (d *document) causes(heading string, r *Report, causes []*Cause) {
 func (d *document) groups(heading string, groups []*Group) {
 	var lines []string
 	for _, group := range groups[:min(len(groups), mostGroups)] {
-		lines = append(lines, group.Title(), "  "+group.Reason)
+		lines = append(append(lines, group.Title()), group.lines()...)
 	}
 	d.cut = d.cut || len(groups) > mostGroups
 	if lines != nil {

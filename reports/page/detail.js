@@ -146,11 +146,16 @@ function commandsView(commands) {
   return given.length && h("div", h("h3", "See it again"), given.map(commandView));
 }
 
+// prose shows the `quoted` parts of a rule's own text as code.
+function prose(text) {
+  return text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
+}
+
 // findingView shows the promise, and how the answer differs from it.
 function findingView(finding, rule, heading) {
   return h("div.finding",
     h("div", heading ?? h("h3", "The promise"),
-      rule?.demands && h("p", rule.demands, " ", h("span.muted", "(" + rule.source + ")")),
+      rule?.demands && h("p", prose(rule.demands), " ", h("span.muted", "(" + rule.source + ")")),
       finding.where && h("div.well.promise", h("code.where", finding.where), h("code", finding.promise?.replace(/ +/g, " ")))),
     diffView(finding));
 }

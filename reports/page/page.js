@@ -115,9 +115,12 @@ class Run {
       cause.has = words.map((word) => cause.text.includes(word));
     }
     const inCase = (c, word) => (c.text ??= `${c.n}\n${c.r ?? ""}`.toLowerCase()).includes(word);
-    this.findings.filter((cause) =>
-      (!rule || cause.rule === rule) && (!surface || (cause.cases[0]?.s ?? surface) === surface) &&
-      words.every((word, i) => cause.has[i] || cause.cases.some((c) => inCase(c, word))));
+    this.findings.filter((cause) => {
+      const wanting = words.filter((_, i) => !cause.has[i]);
+      // A cause that is found by one of its cases opens on that case.
+      cause.first = wanting.length && cause.cases.findIndex((c) => wanting.every((word) => inCase(c, word)));
+      return cause.first >= 0 && (!rule || cause.rule === rule) && (!surface || (cause.cases[0]?.s ?? surface) === surface);
+    });
     this.cases.filter((c) =>
       (!rule || c.causes?.some((cause) => cause.rule === rule)) && (!surface || c.s === surface) &&
       words.every((word, i) => inCase(c, word) || c.causes?.some((cause) => cause.has[i])));
@@ -148,11 +151,13 @@ class Run {
         findingView(finding, rule), exchangesView(whole.exchanges, [finding]), commandsView([whole.rerun, finding.command]),
       ].filter(Boolean));
     };
-    await show(cause.at[0]);
-    const picker = h("select.occurrence", cause.cases.slice(0, mostOptions).map((c) => h("option", c.n)));
-    Object.assign(picker, { ariaLabel: "Case", onchange: () => show(cause.at[picker.selectedIndex]) });
+    const start = cause.first - (cause.first % mostOptions);
+    const picker = h("select.occurrence", cause.cases.slice(start, start + mostOptions).map((c) => h("option", c.n)));
+    const onchange = () => show(cause.at[start + Math.max(0, picker.selectedIndex)]);
+    Object.assign(picker, { ariaLabel: "Case", selectedIndex: cause.first - start, onchange });
+    await onchange();
     return h("div.detail", cause.cases.length > 1 ? picker : cause.cases[0] && h("code", cause.cases[0].n),
-      occurrence, rule.remedy && h("div", h("h3", "How to mend it"), h("p", rule.remedy)));
+      occurrence, rule.remedy && h("div", h("h3", "How to mend it"), h("p", prose(rule.remedy))));
   }
 
   caseView(c) {
