@@ -20,8 +20,6 @@ type transportFunc func(*http.Request) (*http.Response, error)
 
 func (f transportFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
-
 // public returns a URL without the parts that may hold a secret.
 func public(address string) string {
 	u, err := url.Parse(address)
@@ -38,23 +36,27 @@ func (p *Plan) fetch(ctx context.Context, address string) (*source.Node, error) 
 	s := p.Settings
 	home, _ := url.Parse(s.URL) // the settings are checked
 	named, _ := url.Parse(s.Spec)
-	transport := p.dialer.Transport()
+	transport, anonymous := p.dialer.Transport(), p.dialer.Transport()
+	anonymous.TLSClientConfig.Certificates = nil
 	client := &http.Client{Timeout: s.Timeout, Transport: transportFunc(func(r *http.Request) (*http.Response, error) {
 		r = r.Clone(r.Context())
 		r.Header = http.Header{"User-Agent": {"conform"}} // without the client's Referer, which repeats a query
-		if sameOrigin(r.URL, home) {
+		if !httptarget.SameOrigin(r.URL, home) && !httptarget.SameOrigin(r.URL, named) {
+			return anonymous.RoundTrip(r)
+		}
+		if httptarget.SameOrigin(r.URL, home) {
 			for name, value := range p.standingHeaders() {
 				r.Header.Set(name, value)
 			}
 		}
-		if named != nil && named.User != nil && sameOrigin(r.URL, named) {
+		if httptarget.SameOrigin(r.URL, named) && named.User != nil {
 			r.Header.Set("Authorization", httptarget.BasicAuth(named.User))
 		}
 		return transport.RoundTrip(r)
 	})}
 	response, err := await(ctx, client, address, s.Wait)
 	if err != nil {
-		return nil, core.Mistakef(core.Pos{}, "cannot fetch %s: %v", public(address), err)
+		return nil, core.Mistakef(core.Pos{}, "cannot fetch %s: %v%s", public(address), err, httptarget.TLSHint(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

@@ -40,11 +40,16 @@ func Secrets(s *config.Settings) []string {
 	words := slices.Concat([]string{s.URL, s.Spec}, s.CLI, s.MCP)
 	for i, word := range words {
 		name, value, joined := strings.Cut(word, "=")
+		field, content, isHeader := strings.Cut(word, ":")
 		switch {
 		case refs.IsURL(word):
 			values = append(values, secretsInURL(word)...)
-		case joined && secret.NamesCredential(name):
+		case joined && refs.IsURL(value):
+			values = append(values, secretsInURL(value)...)
+		case joined && secret.NamesCredential(name) && !strings.Contains(name, ":"):
 			values = append(values, value)
+		case isHeader && secret.NamesCredential(field): // as a bridge to a remote server is given one
+			values = append(values, secret.HeaderValues(field, strings.TrimSpace(content))...)
 		case strings.HasPrefix(word, "--") && secret.NamesCredential(word) && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-"):
 			values = append(values, words[i+1])
 		}

@@ -1,64 +1,14 @@
 package rules
 
 import (
-	"bytes"
-	"regexp"
-	"sync"
+	"net/url"
+	"slices"
 
 	"github.com/conform/conform/internal/core"
-	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/secret"
 )
 
 func leakRules() []*Rule { return []*Rule{leakStackTrace, leakCredential} }
-
-// A traceMark is text that a runtime's traces always hold, and the frame that
-// it must be part of. Looking for the text first keeps large answers cheap.
-type traceMark struct {
-	text  []byte
-	frame func() *regexp.Regexp
-}
-
-func mark(text, frame string) traceMark {
-	return traceMark{[]byte(text), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(frame) })}
-}
-
-var traceMarks = []traceMark{
-	mark("goroutine ", `goroutine \d+ \[[a-z]`),
-	mark(".go:", `\.go:\d+ \+0x[0-9a-f]+|\\[nt]\\?/[\w./@-]+\.go:\d+|\n\t/[\w./@-]+\.go:\d+`),
-	mark("Traceback (", `Traceback \(most recent call last\)`),
-	mark(", line ", `File (\\*"|&quot;)[^"]+\.py(\\*"|&quot;), line \d+`),
-	mark(".java:", `[\w$]+\.[\w$<>]+\([\w$]+\.java:\d+\)`),
-	mark(".kt:", `[\w$]+\.[\w$<>]+\([\w$]+\.kt:\d+\)`),
-	mark(".scala:", `[\w$]+\.[\w$<>]+\([\w$]+\.scala:\d+\)`),
-	mark("js:", `at (\S+ ){0,4}\(?(file:|node:|webpack:|[A-Z]:)?[/\\][^\s"]+js:\d+:\d+|at \S+ \([^\s"]+js:\d+:\d+\)`),
-	mark(".ts:", `at (\S+ ){0,4}\(?(file:|[A-Z]:)?[/\\][^\s"]+\.ts:\d+:\d+|at \S+ \([^\s"]+\.ts:\d+:\d+\)`),
-	mark(":line ", `\) in [^"]+\.(cs|vb|fs):line \d+`),
-	mark(".rb:", `\.rb:\d+:in `),
-	mark(".php(", `#\d+ [^\s"]+\.php\(\d+\): `),
-	mark(".rs:", `panicked at [^"]*\.rs:\d+`),
-	mark("backtrace:", `stack backtrace:`),
-}
-
-// findTrace returns the mark of a trace in text. The frame itself is not
-// returned, since it might start or end inside a secret.
-func findTrace(text []byte) []byte {
-	const reach = 200 // from a mark to either end of its frame
-	for _, m := range traceMarks {
-		for from := 0; from < len(text); {
-			i := bytes.Index(text[from:], m.text)
-			if i < 0 {
-				break
-			}
-			i += from
-			if m.frame().Match(text[max(0, i-reach):min(len(text), i+2*reach)]) {
-				return m.text
-			}
-			from = i + reach
-		}
-	}
-	return nil
-}
 
 // outputs returns the bodies of an answer.
 func outputs(x *core.Exchange) [][]byte {
@@ -71,19 +21,27 @@ func outputs(x *core.Exchange) [][]byte {
 	return [][]byte{x.Text}
 }
 
+// inputs returns the texts of a request, which an answer is free to repeat.
+func inputs(x *core.Exchange) [][]byte {
+	switch {
+	case x.CLI != nil:
+		return [][]byte{[]byte(x.Line()), []byte(x.CLI.Stdin)}
+	case x.MCP != nil:
+		return [][]byte{x.MCP.Arguments}
+	}
+	form, _ := url.QueryUnescape(x.HTTP.URL + " " + string(x.HTTP.RequestBody)) // empty unless it is encoded so
+	return [][]byte{x.HTTP.RequestBody, []byte(form)}
+}
+
 var leakStackTrace = &Rule{
 	ID: "leak/stack-trace", Level: core.Error,
-	Demands: "No answer holds a stack trace of Go, Python, the JVM, Node.js, .NET, Ruby, PHP or Rust.",
+	Demands: "No answer holds a stack trace of Go, Python, the JVM, Node.js, .NET, Ruby, PHP, Rust or Elixir, unless its request held one.",
 	Source:  "CWE-209",
 	Remedy:  "Log the trace under the request id. Waive the rule for an operation whose job is to return traces.",
 	Exchange: func(s *Subject) []core.Finding {
 		for _, output := range outputs(s.Exchange) {
-			trace := findTrace(output)
-			if trace == nil {
-				continue
-			}
-			if body := s.Request.Body; body == nil || findTrace(jsonv.Append(bytes.Clone(body.Raw), body.Value)) == nil {
-				return found("no stack trace", s.Outcome()+" with one, at "+jsonv.Encode(string(trace)), core.Pos{})
+			if runtime := findTrace(output); runtime != "" && !slices.ContainsFunc(inputs(s.Exchange), hasTrace) {
+				return found("no stack trace", s.Outcome()+" with a stack trace of "+runtime, core.Pos{})
 			}
 		}
 		return nil
@@ -117,8 +75,10 @@ func echoed(x *core.Exchange, credential secret.Set) (place string) {
 	}
 	for name, values := range x.HTTP.Header {
 		for _, value := range values {
-			renewal := name == "Set-Cookie" && credential.In([]byte(x.HTTP.RequestHeader.Get("Cookie")))
-			if len(value) >= secret.Distinct && !renewal && credential.In([]byte(value)) {
+			if len(value) < secret.Distinct || name == "Date" || !credential.In([]byte(value)) {
+				continue
+			}
+			if renewal := name == "Set-Cookie" && credential.In([]byte(x.HTTP.RequestHeader.Get("Cookie"))); !renewal {
 				return "the header " + name
 			}
 		}

@@ -38,12 +38,29 @@ func (s *session) observe(x *core.Exchange) error {
 	s.recent = append(s.recent, slim(x))
 	if x.HTTP != nil {
 		for _, cookie := range x.HTTP.Header["Set-Cookie"] {
-			s.cookies = append(s.cookies, secret.HeaderValues("Set-Cookie", cookie)...)
+			s.hideCookie(secret.HeaderValues("Set-Cookie", cookie)[0])
 		}
 	}
 	s.count(x, s.current.Derived)
 	s.Report(x, findings...)
 	return err
+}
+
+// hideCookie makes a cookie a secret of the whole run, since a server may show it
+// to another case. One that sets a new cookie in every answer would slow every
+// search, so past some number they are secrets of their own case only.
+func (s *session) hideCookie(value string) {
+	const mostForms, mostCookies = 1000, 1000
+	switch secrets := s.Secrets(); {
+	case len(value) >= secret.Distinct && secrets.Size() < mostForms:
+		if !secrets.Has(value) {
+			s.addSecrets([]string{value})
+		}
+	case len(s.cookies) == mostCookies:
+		s.cookies = append(s.cookies[1:], value)
+	default:
+		s.cookies = append(s.cookies, value)
+	}
 }
 
 // slim returns an exchange or, if it is large, a copy with only what a report shows.
@@ -116,8 +133,10 @@ func (s *session) keep(f core.Finding, x *core.Exchange) {
 	if sameRule && len(s.findings) >= mostFindings {
 		return
 	}
-	if len(f.Got) > core.KeptBytes {
-		f.Got = strings.Clone(f.Got[:core.KeptBytes])
+	for _, text := range []*string{&f.Want, &f.Got} {
+		if len(*text) > core.KeptBytes {
+			*text = strings.Clone((*text)[:core.KeptBytes])
+		}
 	}
 	kept := finding{Finding: f}
 	if x != nil {

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -103,7 +104,7 @@ func (r redactor) headers(x *core.Exchange, header http.Header, limit int) []str
 func (r redactor) variables(x *core.Exchange) []string {
 	var pairs []string
 	for _, name := range jsonv.Keys(x.CLI.Env) {
-		pairs = append(pairs, name+"="+r.value(x, name, x.CLI.Env[name], commandBytes))
+		pairs = append(pairs, r.line(name)+"="+r.value(x, name, x.CLI.Env[name], commandBytes))
 	}
 	return pairs
 }
@@ -115,8 +116,15 @@ func (r redactor) reproduce(x *core.Exchange) string {
 		return r.curl(x)
 	case x.CLI != nil && len(x.CLI.Stdin) <= commandBytes && x.Request.Backend == "":
 		line := r.command(x.CLI.Args...)
+		if program := x.CLI.Args[0]; x.CLI.Dir != "" && strings.Contains(program, "/") {
+			program, _ = filepath.Abs(program) // as it was found before the process changed its folder
+			line = r.command(append([]string{program}, x.CLI.Args[1:]...)...)
+		}
 		if pairs := r.variables(x); pairs != nil {
 			line = "env " + shell.Line(pairs...) + " " + line
+		}
+		if x.CLI.Dir != "" {
+			line = "(" + r.command("cd", "--", x.CLI.Dir) + " && " + line + ")"
 		}
 		if x.CLI.Stdin != "" {
 			line = shell.Printf(r.secrets.Remove(x.CLI.Stdin)) + " | " + line
@@ -135,7 +143,7 @@ func (r redactor) curl(x *core.Exchange) string {
 	case h.Method != http.MethodGet || len(h.RequestBody) > 0:
 		words = append(words, "-X", h.Method)
 	}
-	if strings.ContainsAny(h.URL, "[]") {
+	if strings.ContainsAny(h.URL, "[]{}") {
 		words = append(words, "--globoff")
 	}
 	if strings.Contains(h.URL, "/.") {

@@ -2,20 +2,38 @@ package secret
 
 import (
 	"net/http"
-	"regexp"
+	"slices"
 	"strings"
 )
 
+// Parts of names, in lower case and without separators.
 var (
-	credentialName = regexp.MustCompile(`(?i)auth|token|secret|passw|key|credential|session|signature|jwt|cookie`)
-	harmlessName   = regexp.MustCompile(`(?i)idempoten|author($|[^i])|(key|session|client)[-_]?id$|(page|next|continuation|sync)[-_]?token|(url|file|path|dir)$`)
+	credentialParts = []string{"auth", "token", "secret", "passw", "passphrase", "key", "credential", "session", "signature", "jwt", "cookie", "bearer"}
+	harmlessParts   = []string{
+		"idempoten", "dedup", "authority", "keyboard", "keyword", "keyspace", "tokenizer", "maxtokens",
+		"pagetoken", "nexttoken", "continuationtoken", "synctoken",
+		"publickey", "partitionkey", "routingkey", "shardkey", "cachekey", "sortkey", "objectkey", "requestkey", "websocketkey",
+	}
+	// These say something about a credential, and are not one.
+	harmlessEnds = []string{
+		"keyid", "sessionid", "clientid", "url", "uri", "file", "path", "dir", "sock", "host", "mode", "method", "type",
+		"scheme", "provider", "algorithm", "version", "enabled", "ttl", "timeout", "user", "name", "email",
+	}
 )
 
 // NamesCredential reports whether a header or variable of this name is likely
 // to prove who the caller is. An identity may also hold a tenant or a version,
 // which a target is free to repeat.
 func NamesCredential(name string) bool {
-	return credentialName.MatchString(name) && !harmlessName.MatchString(name)
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+	flat := strings.Join(words, "")
+	if !strings.Contains(flat, "authori") {
+		flat = strings.ReplaceAll(flat, "author", "")
+	}
+	within := func(part string) bool { return strings.Contains(flat, part) }
+	abbreviated := len(words) > 1 && slices.Contains([]string{"pass", "pwd", "pat"}, words[len(words)-1])
+	return abbreviated || slices.ContainsFunc(credentialParts, within) && !slices.ContainsFunc(harmlessParts, within) &&
+		!slices.ContainsFunc(harmlessEnds, func(end string) bool { return strings.HasSuffix(flat, end) })
 }
 
 // HeaderValues returns the secrets in a header: each value of a cookie header,
@@ -30,8 +48,7 @@ func HeaderValues(name, value string) []string {
 	}
 	var values []string
 	for pair := range strings.SplitSeq(value, ";") {
-		_, cookie, _ := strings.Cut(pair, "=")
-		values = append(values, strings.Trim(cookie, `" `))
+		values = append(values, strings.Trim(pair[strings.Index(pair, "=")+1:], `" `))
 	}
 	return values
 }

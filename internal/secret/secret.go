@@ -4,7 +4,7 @@ package secret
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,99 +16,95 @@ const Mask = "[redacted]"
 const (
 	// Distinct is the length from which a value is unlikely to occur by chance.
 	Distinct = 8
-	// Shorter values, such as a version "2", would blot out half a report.
-	shortest = 4
 	// Escapes make a secret at most this many times longer: \\u0041 for A.
 	inflation = 8
+	// window is how much of a large text is unescaped at a time.
+	window = 64 << 10
 )
 
 // A Set is some secrets, each in all of its forms. It never changes, and the
 // zero Set is empty.
 type Set struct {
-	forms   [][]byte
+	forms   []form
 	longest int
 }
 
 // With returns the set with more secrets.
 func (s Set) With(values ...string) Set {
+	if len(values) == 0 {
+		return s
+	}
+	known := make(map[string]bool, len(s.forms))
+	for _, f := range s.forms {
+		known[string(f.text)] = true
+	}
 	s.forms = slices.Clip(s.forms)
 	for _, value := range values {
 		for _, part := range parts(value) {
-			s.add(part)
+			for _, spelling := range spellings(part) {
+				if !known[spelling] {
+					known[spelling] = true
+					s.add(spelling)
+				}
+			}
 		}
 	}
 	return s
 }
 
-// Telltale returns the parts of a credential that cannot turn up by chance.
+func (s *Set) add(spelling string) {
+	s.forms, s.longest = append(s.forms, newForm(spelling)), max(s.longest, len(spelling))
+}
+
+// Size returns the number of forms, on which the cost of each search depends.
+func (s Set) Size() int { return len(s.forms) }
+
+// Has reports whether the value is one of the secrets.
+func (s Set) Has(value string) bool {
+	return slices.ContainsFunc(s.forms, func(f form) bool { return string(f.text) == value })
+}
+
+// Telltale returns, for In, the parts of a credential that cannot turn up by
+// chance. It leaves out each form that holds another, since it is searched for
+// in every answer.
 func Telltale(value string) Set {
-	var s Set
+	var all []string
 	for _, part := range parts(value) {
 		if len(part) >= Distinct && part != "password" {
-			s.add(part)
+			all = append(all, spellings(part)...)
+		}
+	}
+	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	var s Set
+	for _, spelling := range all {
+		if !s.holds([]byte(spelling)) {
+			s.add(spelling)
 		}
 	}
 	return s
 }
 
-func (s *Set) add(value string) {
-	for _, form := range forms(value) {
-		if !slices.ContainsFunc(s.forms, func(known []byte) bool { return string(known) == form }) {
-			s.forms = append(s.forms, []byte(form))
-			s.longest = max(s.longest, len(form))
-		}
-	}
-}
-
-// parts returns a credential and the secrets inside it: the token after a
-// scheme such as Bearer, and the password in a Basic token.
-func parts(value string) []string {
-	all := []string{value}
-	scheme, token, _ := strings.Cut(value, " ")
-	token = strings.TrimSpace(token)
-	if token == "" || strings.Contains(token, " ") || strings.ContainsAny(scheme, "=;,") {
-		return all
-	}
-	all = append(all, token)
-	if pair, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "basic") {
-		user, password, _ := strings.Cut(string(pair), ":")
-		all = append(all, string(pair), cmp.Or(password, user))
-	}
-	return all
-}
-
-// forms returns a value and its base64 encodings. Inside a longer text it
-// encodes in one of three ways, by its offset; of each, only the characters
-// that do not depend on its neighbours can be looked for.
-func forms(value string) []string {
-	if len(value) < shortest {
-		return nil
-	}
-	all := []string{value}
-	if strings.Contains(value, " ") {
-		all = append(all, strings.ReplaceAll(value, " ", "+"))
-	}
-	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
-		whole := encoding.EncodeToString([]byte(value))
-		all = append(all, whole, strings.TrimRight(whole, "="))
-		for offset := 0; offset < 3 && len(value) >= Distinct; offset++ {
-			encoded := encoding.EncodeToString(append(make([]byte, offset), value...))
-			all = append(all, encoded[(offset*8+5)/6:(offset+len(value))*8/6])
-		}
-	}
-	return all
-}
-
-// In reports whether text holds any of the secrets.
-func (s Set) In(text []byte) bool {
-	for level := 0; len(s.forms) > 0; level++ {
-		if slices.ContainsFunc(s.forms, func(form []byte) bool { return bytes.Contains(text, form) }) {
+func (s Set) holds(text []byte) bool {
+	for _, f := range s.forms {
+		if bytes.Contains(text, f.text) {
 			return true
 		}
-		if level == escapeLevels || !escaped(text) {
-			break
+	}
+	return false
+}
+
+// In reports whether text holds the whole of any secret.
+func (s Set) In(text []byte) bool {
+	if s.holds(text) {
+		return true
+	}
+	for overlap := s.longest * inflation; len(text) > 0 && len(s.forms) > 0; text = text[min(len(text), window):] {
+		part, changed := text[:min(len(text), window+overlap)], true
+		for level := 0; level < escapeLevels && changed; level++ {
+			if part, _, changed = unescape(part, nil); changed && s.holds(part) {
+				return true
+			}
 		}
-		text, _ = unescape(text, nil)
 	}
 	return false
 }
@@ -151,38 +147,45 @@ func (s Set) find(text []byte) []span {
 	if len(s.forms) == 0 {
 		return nil
 	}
-	origins := make([]int, len(text)+1)
-	for i := range origins {
-		origins[i] = i
-	}
 	var spans []span
-	for level := 0; ; level++ {
-		for _, form := range s.forms {
-			for from := 0; ; {
-				at := bytes.Index(text[from:], form)
-				if at < 0 {
-					break
-				}
-				start, end := from+at, from+at+len(form)
-				if len(form) >= Distinct || !wordAt(text, start-1) && !wordAt(text, end) {
-					spans = append(spans, span{origins[start], origins[end]})
-				}
-				from = end
+	origins := offsets{}
+	for level, changed := 0, true; level <= escapeLevels && changed; level++ {
+		folded := lower(text) // a header's name, or a log, may change a secret's case
+		for _, f := range s.forms {
+			for found := range f.in(folded) {
+				spans = append(spans, span{origins.of(found.start), origins.of(found.end)})
 			}
 		}
-		if level == escapeLevels || !escaped(text) {
-			break
-		}
-		text, origins = unescape(text, origins)
+		text, origins, changed = unescape(text, origins)
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
+}
+
+// in yields each place where the form starts in a text in lower case, with as much of it as follows.
+func (f form) in(folded []byte) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for from := 0; ; {
+			at := bytes.Index(folded[from:], f.lead)
+			if at < 0 {
+				return
+			}
+			start, end := from+at, from+at+len(f.lead)
+			for end < len(folded) && end-start < len(f.text) && folded[end] == lowerByte(f.text[end-start]) {
+				end++
+			}
+			alone := !wordAt(folded, start-1) && !wordAt(folded, end)
+			if from = start + 1; (len(f.text) >= Distinct || alone) && !yield(span{start, end}) {
+				return
+			}
+		}
+	}
 }
 
 func wordAt(text []byte, i int) bool {
 	if i < 0 || i >= len(text) {
 		return false
 	}
-	lower := text[i] | 0x20
-	return text[i] >= '0' && text[i] <= '9' || lower >= 'a' && lower <= 'z'
+	b := lowerByte(text[i])
+	return b >= '0' && b <= '9' || b >= 'a' && b <= 'z'
 }

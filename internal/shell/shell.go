@@ -26,7 +26,9 @@ func Quote(word string) string {
 	if Printable(word) {
 		return shellescape.Quote(word)
 	}
-	return `"$(` + Printf(word) + `)"`
+	// A substitution drops the line breaks at its end. IFS starts out as a space, a tab and one of them.
+	start := strings.TrimRight(word, "\n")
+	return `"$(` + Printf(start) + `)` + strings.Repeat("${IFS#??}", len(word)-len(start)) + `"`
 }
 
 // Printable reports whether text can be shown on one line as it is.
@@ -41,7 +43,7 @@ func Printf(text string) string {
 		switch {
 		case b == '\n':
 			format.WriteString(`\n`)
-		case b < ' ' || b > '~' || strings.IndexByte(`%\'`, b) >= 0 || b == '-' && i == 0:
+		case b < ' ' || b > '~' || strings.IndexByte(`%\'!`, b) >= 0 || b == '-' && i == 0:
 			fmt.Fprintf(&format, `\%03o`, b)
 		default:
 			format.WriteByte(b)

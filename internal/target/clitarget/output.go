@@ -3,6 +3,7 @@ package clitarget
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
@@ -45,7 +46,14 @@ func LastJSON(text []byte) (last core.Content, final bool) {
 			return last, !last.IsJSON || len(bytes.TrimSpace(after)) == 0
 		}
 		before := bytes.TrimRight(text[:len(text)-len(rest)+start], " \t")
+		if !mayOpen(rest[start:]) {
+			rest = rest[start+1:]
+			continue
+		}
 		found, next := jsonv.DecodeFirst(rest[start:])
+		if errors.Is(found.Invalid, jsonv.ErrTooDeep) { // what lies inside it is no value of its own
+			return found, true
+		}
 		if found.IsJSON {
 			tail := bytes.TrimLeft(next, " \t\r")
 			startsLine, endsLine := len(before) == 0 || before[len(before)-1] == '\n', len(tail) == 0 || tail[0] == '\n'
@@ -55,4 +63,15 @@ func LastJSON(text []byte) (last core.Content, final bool) {
 		}
 		rest = rest[max(start+1, len(rest)-len(next)):]
 	}
+}
+
+// mayOpen reports whether what follows a bracket could make JSON of it. Asking
+// the decoder costs far more, and a flood of prose has many brackets.
+func mayOpen(text []byte) bool {
+	allowed := `"}`
+	if text[0] == '[' {
+		allowed = `"{[]-0123456789tfn`
+	}
+	inside := bytes.TrimLeft(text[1:], " \t\r\n")
+	return len(inside) > 0 && strings.IndexByte(allowed, inside[0]) >= 0
 }

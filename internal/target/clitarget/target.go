@@ -84,18 +84,32 @@ func (t *Target) Ready(_ context.Context, call *target.Call) (target.Send, error
 // prepare writes a step's files, and checks its folder, so that a failure to
 // start is always the program's.
 func prepare(raw *core.Exec, scratch string) error {
-	for name, text := range raw.Files {
-		path := filepath.Join(scratch, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if len(raw.Files) > 0 {
+		if err := writeFiles(scratch, raw.Files); err != nil {
 			return err
 		}
 	}
 	if raw.Dir != "" {
 		if info, err := os.Stat(raw.Dir); err != nil || !info.IsDir() {
 			return fmt.Errorf("there is no folder %s to run in", raw.Dir)
+		}
+	}
+	return nil
+}
+
+// writeFiles stays inside the scratch folder, also where the program has left a link there.
+func writeFiles(scratch string, files map[string]string) error {
+	root, err := os.OpenRoot(scratch)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for name, text := range files {
+		if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			return err
+		}
+		if err := root.WriteFile(name, []byte(text), 0o600); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -126,9 +140,7 @@ func (t *Target) attend(ctx context.Context, p *process.Process, call *target.Ca
 	signalled := signalLater(p, call.Signal)
 	end := p.Wait()
 	x.CLI.Exit, x.CLI.KilledBy, x.CLI.Interrupted = end.Exit, end.KilledBy, signalled()
-	stragglers := time.AfterFunc(process.Linger, func() { p.Signal("SIGKILL") })
 	readers.Wait()
-	stragglers.Stop()
 	switch aborted := watchdog.Stop(); {
 	case aborted && ctx.Err() != nil:
 		return context.Cause(ctx)

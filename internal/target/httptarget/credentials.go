@@ -20,7 +20,9 @@ func Presented(c *contract.Contract, header http.Header, rawQuery string) []core
 		case name == "Accept", name == "User-Agent", name == "Content-Type", strings.EqualFold(name, c.Idempotency.Header):
 		case name == "Cookie":
 			for _, cookie := range (&http.Request{Header: header}).Cookies() {
-				if isCredential(c, spec.InCookie, cookie.Name) {
+				// In a cookie, the id of a session is what proves it.
+				name := strings.ToLower(cookie.Name)
+				if isCredential(c, spec.InCookie, cookie.Name) || strings.Contains(name, "sess") || strings.HasSuffix(name, "sid") {
 					found = append(found, core.Credential{Place: "the cookie " + cookie.Name, Value: cookie.Value})
 				}
 			}
@@ -41,7 +43,8 @@ func Presented(c *contract.Contract, header http.Header, rawQuery string) []core
 }
 
 func isCredential(c *contract.Contract, in, name string) bool {
-	return isScheme(c, in, name) || secret.NamesCredential(name)
+	// A server is meant to hand out the token against forged requests again and again.
+	return isScheme(c, in, name) || secret.NamesCredential(name) && !strings.Contains(strings.ToLower(name), "srf")
 }
 
 func isScheme(c *contract.Contract, in, name string) bool {

@@ -65,6 +65,11 @@ func hostPort(u *url.URL) string {
 	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
 }
 
+// SameOrigin reports whether two URLs name one server. b may be nil.
+func SameOrigin(a, b *url.URL) bool {
+	return b != nil && a.Scheme == b.Scheme && strings.EqualFold(hostPort(a), hostPort(b))
+}
+
 func (d *Dialer) connect(ctx context.Context, server *url.URL) (conn, error) {
 	proxy, err := d.proxy(server)
 	if err != nil {
@@ -162,7 +167,8 @@ func isTLSAlert(err error) bool {
 	return ok && failure.Op == "remote error"
 }
 
-func tlsHint(err error) string {
+// TLSHint returns what to add to the message of a failed handshake, or "".
+func TLSHint(err error) string {
 	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
 	_, plain := errors.AsType[tls.RecordHeaderError](err)
 	switch {

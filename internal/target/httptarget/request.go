@@ -82,7 +82,7 @@ func (t *Target) route(d *draft, call *target.Call, x *core.Exchange) error {
 	line, _, _ := strings.Cut(call.Route.Path, "#")
 	if call.Route.Linked {
 		link, err := t.base.Parse(line)
-		if err != nil || link.Scheme != t.base.Scheme || !strings.EqualFold(link.Host, t.base.Host) {
+		if err != nil || !SameOrigin(link, t.base) {
 			return fmt.Errorf("%s is not on the target %s, so nothing was sent", line, t.base.Host)
 		}
 		if line = link.RequestURI(); !strings.HasPrefix(line, t.basePath+"/") && strings.HasPrefix(call.Route.Path, "/") {

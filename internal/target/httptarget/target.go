@@ -153,5 +153,5 @@ func (t *Target) unreachable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return target.Downf("cannot reach %s: %w%s", t.base.Host, err, tlsHint(err))
+	return target.Downf("cannot reach %s: %w%s", t.base.Host, err, TLSHint(err))
 }

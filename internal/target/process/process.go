@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/conform/conform/internal/contract"
@@ -123,8 +122,8 @@ func (e End) String() string {
 	return fmt.Sprint("exit ", e.Exit)
 }
 
-// Wait waits for the process itself. From then on, its pipes end when they fall
-// silent, even if a grandchild holds them open.
+// Wait waits for the process itself. Its pipes end soon after, even if a
+// grandchild holds them open.
 func (p *Process) Wait() End {
 	_ = p.cmd.Wait() // the state tells how it ended
 	p.Stdout.orphan()
@@ -143,27 +142,38 @@ func (p *Process) closePipes() {
 	_ = p.Stderr.file.Close()
 }
 
-// Linger is how long a process's children may go on writing after it has ended.
-const Linger = 200 * time.Millisecond
+const (
+	// linger is how long a process's children may go on writing after it has ended.
+	linger = 200 * time.Millisecond
+	// largestPipe is the most that Linux lets an ordinary process leave unread.
+	largestPipe = 1 << 20
+)
 
 // A Pipe is one of a process's output streams.
 type Pipe struct {
-	file     *os.File
-	orphaned atomic.Bool
+	file *os.File
+	rest io.Reader // set once the time to linger is over
 }
 
 func (p *Pipe) orphan() {
-	p.orphaned.Store(true)
-	_ = p.file.SetReadDeadline(time.Now().Add(Linger)) // without deadlines, the step's timeout ends the read
+	_ = p.file.SetReadDeadline(time.Now().Add(linger)) // without deadlines, the step's timeout ends the read
 }
 
-func (p *Pipe) Read(b []byte) (int, error) {
-	if p.orphaned.Load() {
-		p.orphan() // what is in the pipe is read however late we come to it
+func (p *Pipe) Read(b []byte) (n int, err error) {
+	if p.rest == nil {
+		if n, err = p.file.Read(b); errors.Is(err, os.ErrDeadlineExceeded) {
+			// What the process left in the pipe is read however late we come to it.
+			p.rest = io.LimitReader(pending{p.file}, largestPipe)
+		}
 	}
-	n, err := p.file.Read(b)
-	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, os.ErrClosed) {
+	if p.rest != nil {
+		n, err = p.rest.Read(b)
+	}
+	if errors.Is(err, os.ErrClosed) {
 		err = io.EOF
 	}
 	return n, err
 }
+
+// pending reads what is in a pipe, and ends where it would have to wait.
+type pending struct{ file *os.File }
