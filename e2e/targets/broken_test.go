@@ -157,8 +157,7 @@ var _ = Describe("A broken HTTP server", func() {
 				}
 			}
 		})
-		f := suite(40, get, step)
-		r := run(f, "--url", url, "--jobs", "1")
+		r := run(suite(40, get, get, step), "--url", url)
 		Expect(r.Rules()).To(ConsistOf("http/answered"), "%v", r)
 		Expect(seen.all()).To(HaveLen(r.Report.Count()[reports.Fail]), "each hang-up fails one case, so none was hidden by a second try")
 	},

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/target"
 	"github.com/conform/conform/internal/target/httptarget"
-	"github.com/conform/conform/internal/template"
 )
 
 type transportFunc func(*http.Request) (*http.Response, error)
@@ -45,7 +43,7 @@ func (p *Plan) fetch(ctx context.Context, address string) (*source.Node, error) 
 			return anonymous.RoundTrip(r)
 		}
 		if httptarget.SameOrigin(r.URL, home) {
-			for name, value := range p.standingHeaders() {
+			for name, value := range p.headersWithoutLogin() {
 				r.Header.Set(name, value)
 			}
 		}
@@ -63,18 +61,6 @@ func (p *Plan) fetch(ctx context.Context, address string) (*source.Node, error) 
 		return nil, core.Mistakef(core.Pos{}, "cannot fetch %s: it answered %d", public(address), response.StatusCode)
 	}
 	return source.ReadFrom(response.Body, public(response.Request.URL.String()), response.ContentLength)
-}
-
-// standingHeaders returns those of the default identity that need no login.
-func (p *Plan) standingHeaders() map[string]string {
-	s, headers := p.Settings, map[string]string{}
-	var check source.Checker // readIdentities reports the mistakes
-	for name, value := range template.ParseTextMap(&check, s.Identities.Get(core.DefaultIdentity).Get("headers")) {
-		if text, err := value.Text(s.Env.Resolve); err == nil {
-			headers[name] = strings.TrimSpace(text)
-		}
-	}
-	return p.withFlagHeaders(headers)
 }
 
 // await gets a URL, and for as long as patience lasts tries again while the

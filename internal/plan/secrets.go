@@ -2,14 +2,13 @@ package plan
 
 import (
 	"net/http"
-	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
-	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/secret"
 )
 
@@ -28,6 +27,9 @@ func Secrets(s *config.Settings) []string {
 	for _, header := range s.Headers { // also one that another has replaced
 		name, value, _ := strings.Cut(header, ":")
 		values = append(values, secretsOf(&core.Identity{Headers: map[string]string{strings.TrimSpace(name): value}})...)
+		if value == "" && secret.NamesCredential(name) { // it was not quoted, so its words were taken for suites
+			values = append(values, slices.DeleteFunc(slices.Clone(s.Suites), namesFile)...)
+		}
 	}
 	for _, value := range s.Env.Read {
 		values = append(values, strings.TrimSpace(value))
@@ -42,10 +44,8 @@ func Secrets(s *config.Settings) []string {
 		name, value, joined := strings.Cut(word, "=")
 		field, content, isHeader := strings.Cut(word, ":")
 		switch {
-		case refs.IsURL(word):
-			values = append(values, secretsInURL(word)...)
-		case joined && refs.IsURL(value):
-			values = append(values, secretsInURL(value)...)
+		case strings.Contains(word, "://"):
+			values = append(values, secret.InURL(word)...)
 		case joined && secret.NamesCredential(name) && !strings.Contains(name, ":"):
 			values = append(values, value)
 		case isHeader && secret.NamesCredential(field): // as a bridge to a remote server is given one
@@ -55,6 +55,10 @@ func Secrets(s *config.Settings) []string {
 		}
 	}
 	return values
+}
+
+func namesFile(word string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(word))
 }
 
 // secretsOf returns an identity's values, apart from those that say nothing about
@@ -75,21 +79,3 @@ func secretsOf(id *core.Identity) []string {
 	return slices.DeleteFunc(values, func(value string) bool { return strings.Contains(value, "${") }) // a login fills those
 }
 
-func secretsInURL(address string) []string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return nil
-	}
-	var values []string
-	if password, set := u.User.Password(); set {
-		values = append(values, password, u.User.Username()+":"+password)
-	} else if u.User != nil {
-		values = append(values, u.User.Username())
-	}
-	for name, list := range u.Query() {
-		if secret.NamesCredential(name) || name == "sig" {
-			values = append(values, list...)
-		}
-	}
-	return values
-}

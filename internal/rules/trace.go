@@ -24,7 +24,7 @@ const (
 	tab       = `(\t|\\t)`
 	// A frame's "at" starts a line or a string. In a sentence, it tells where a user's own file is wrong.
 	frameAt  = `(^|[\n\t">]|\\[nt]|&nbsp;|  )at `
-	jvmFrame = `(at |")[\w$./@-]+\.[\w$<>-]+\([\w$]+\.`
+	jvmFrame = `(at |")[\w$.\\/@-]+\.[\w$<>-]+\([\w$]+\.`
 	nodeCall = frameAt + `([^\s"]+ ){0,4}\(?[^\s"]+`
 )
 

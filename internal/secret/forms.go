@@ -42,12 +42,7 @@ func parts(value string) []string {
 			all = append(all, plain)
 		}
 	}
-	if strings.Contains(value, "://") {
-		if u, err := url.Parse(value); err == nil {
-			password, _ := u.User.Password()
-			all = append(all, password)
-		}
-	}
+	all = append(all, InURL(value)...)
 	scheme, token, _ := strings.Cut(value, " ")
 	if token = strings.TrimSpace(token); token == "" || strings.ContainsAny(scheme, "=;,") {
 		return all
@@ -100,10 +95,10 @@ func appendBase64(all []string, value string) []string {
 	return all
 }
 
-func newForm(spelling string) form {
+func newForm(spelling, value string) form {
 	lead := spelling
 	// The start of a URL, of a path or of "Bearer sk_live_" is common to much that is no secret.
-	if len(lead) > leadBytes && !strings.ContainsAny(lead[:leadBytes], ": +") && lead[0] != '/' {
+	if len(lead) > leadBytes && !strings.Contains(value, " ") && !strings.Contains(value, "://") && value[0] != '/' {
 		lead = lead[:leadBytes]
 	}
 	return form{text: []byte(spelling), lead: lower([]byte(lead))}

@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"cmp"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -34,6 +36,40 @@ func NamesCredential(name string) bool {
 	abbreviated := len(words) > 1 && slices.Contains([]string{"pass", "pwd", "pat"}, words[len(words)-1])
 	return abbreviated || slices.ContainsFunc(credentialParts, within) && !slices.ContainsFunc(harmlessParts, within) &&
 		!slices.ContainsFunc(harmlessEnds, func(end string) bool { return strings.HasSuffix(flat, end) })
+}
+
+// InURL returns the secrets in a text that holds a URL of any scheme: its password,
+// or a user that stands alone, and the credentials in its query. It goes by the
+// punctuation, since a password is often what keeps a URL from being parsed.
+func InURL(text string) []string {
+	_, rest, isURL := strings.Cut(text, "://")
+	if !isURL {
+		return nil
+	}
+	authority := rest
+	if u, err := url.Parse("//" + rest); err == nil && u.User == nil {
+		authority = "" // an @ is part of its path or its query
+	} else if end := strings.IndexAny(rest, "/?"); err == nil && end >= 0 {
+		authority = rest[:end]
+	}
+	var written []string
+	if at := strings.LastIndex(authority, "@"); at >= 0 {
+		user, password, _ := strings.Cut(authority[:at], ":")
+		written = append(written, authority[:at], cmp.Or(password, user))
+	}
+	_, query, _ := strings.Cut(rest, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); NamesCredential(name) || name == "sig" {
+			written = append(written, value, strings.ReplaceAll(value, "+", " "))
+		}
+	}
+	values := written
+	for _, value := range written {
+		if plain, err := url.PathUnescape(value); err == nil && plain != value {
+			values = append(values, plain)
+		}
+	}
+	return values
 }
 
 // HeaderValues returns the secrets in a header: each value of a cookie header,

@@ -44,7 +44,7 @@ func (s Set) With(values ...string) Set {
 			for _, spelling := range spellings(part) {
 				if !known[spelling] {
 					known[spelling] = true
-					s.add(spelling)
+					s.add(newForm(spelling, part))
 				}
 			}
 		}
@@ -52,8 +52,8 @@ func (s Set) With(values ...string) Set {
 	return s
 }
 
-func (s *Set) add(spelling string) {
-	s.forms, s.longest = append(s.forms, newForm(spelling)), max(s.longest, len(spelling))
+func (s *Set) add(f form) {
+	s.forms, s.longest = append(s.forms, f), max(s.longest, len(f.text))
 }
 
 // Size returns the number of forms, on which the cost of each search depends.
@@ -78,7 +78,7 @@ func Telltale(value string) Set {
 	var s Set
 	for _, spelling := range all {
 		if !s.holds([]byte(spelling)) {
-			s.add(spelling)
+			s.add(newForm(spelling, value))
 		}
 	}
 	return s

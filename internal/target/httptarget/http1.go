@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/conform/conform/internal/target"
 )
 
 const (
@@ -81,6 +83,8 @@ func (c *http1) roundTrip(request *http.Request, body []byte) (*http.Response, e
 			return nil, err
 		case err != nil:
 			return nil, malformedAnswer{err}
+		case response.StatusCode == http.StatusProxyAuthRequired && c.proxy != nil:
+			return nil, target.Downf("the proxy %s answered 407: check the password in HTTP_PROXY", c.proxy.Host)
 		case response.StatusCode/100 != 1 || response.StatusCode == http.StatusSwitchingProtocols:
 			c.limit.N = math.MaxInt64
 			return response, nil

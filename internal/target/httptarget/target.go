@@ -110,6 +110,8 @@ func (t *Target) blame(ctx context.Context, x *core.Exchange, cause error, abort
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case errors.Is(cause, target.ErrDown):
+		return cause
 	case isTLSAlert(cause) && x.HTTP.Status == 0:
 		return t.unreachable(ctx, cause) // TLS 1.3 refuses a client's certificate only after the handshake
 	case aborted && x.HTTP.Status == 0:

@@ -3,11 +3,13 @@ package mcptarget
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"iter"
 	"slices"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/target"
 )
 
 // events yields the data of each message event in a stream of server-sent
@@ -26,6 +28,7 @@ func events(stream io.Reader) iter.Seq2[[]byte, error] {
 			}
 			field, value, _ := bytes.Cut(line, []byte(":"))
 			switch value = bytes.TrimPrefix(value, []byte(" ")); {
+			case errors.Is(lines.Err(), target.ErrTooLarge): // not worth a copy
 			case len(line) == 0:
 				if data != nil && isMessage && !yield(data[:len(data)-1], nil) {
 					return
