@@ -190,7 +190,7 @@ entries:
 		},
 		Entry("a later format", "format: 2\nitems: []\n", "upgrade it"),
 		Entry("some other file", suiteOf("a"), `"format"`),
-		Entry("a slip in a rule", "format: 1\nentries: [{case: a, surface: http, rule: expect/sucess}]\n", `did you mean "expect/success"?`),
+		Entry("a slip in a rule", "format: 1\nentries: [{case: a, surface: http, rule: expect/succest}]\n", `did you mean "expect/success"?`),
 		Entry("no case", "format: 1\nentries: [{surface: http, rule: expect/success}]\n", "a surface but no case"),
 		Entry("a bad date", "format: 1\nentries:\n"+entry("a", ", expires: 03/04/2030"), "known.yaml:3:"),
 		Entry("an entry twice", "format: 1\nentries:\n"+entry("a", "")+entry("a", ", reason: x"), "a second entry"),

@@ -84,4 +84,6 @@ func exitWith(code int) OmegaMatcher {
 	return WithTransform(whole, HavePrefix("exit %d\n", code))
 }
 
-func say(text string) OmegaMatcher { return WithTransform((*rig.Result).String, ContainSubstring(text)) }
+func say(text string) OmegaMatcher {
+	return WithTransform((*rig.Result).String, ContainSubstring(text))
+}

@@ -2,11 +2,14 @@ package baseline
 
 import (
 	"bytes"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/rogpeppe/go-internal/lockedfile"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/conform/conform/internal/atomicfile"
@@ -17,6 +20,23 @@ import (
 type file struct {
 	Format  int             `json:"format" yaml:"format"`
 	Entries []reports.Entry `json:"entries" yaml:"entries"`
+}
+
+// Update changes the entries that the file holds by now, and returns them. Shards
+// on one machine may do so at once, and what was edited during the run stays.
+func Update(name string, change func([]reports.Entry) []reports.Entry) (entries []reports.Entry, err error) {
+	// The baseline is replaced, so it cannot be its own lock; nor should one litter the project.
+	lock := filepath.Join(os.TempDir(), fmt.Sprintf("conform-baseline-%d.lock", os.Getuid()))
+	if unlock, err := lockedfile.MutexAt(lock).Lock(); err == nil { // without a scratch folder, one run alone still works
+		defer unlock()
+	}
+	if source.Exists(source.Disk{}, name) {
+		if entries, err = Read(source.Disk{}, name); err != nil {
+			return nil, err
+		}
+	}
+	entries = change(entries)
+	return entries, Write(name, entries)
 }
 
 // Write writes a baseline: as JSON if its name says so, and otherwise as YAML,
