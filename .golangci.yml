@@ -21,6 +21,11 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:              # these return a mistake that is already kept, for chaining
+        - (*github.com/conform/conform/internal/source.Checker).Failf
+        - (*github.com/conform/conform/internal/core.Mistake).Hintf
+        - (*github.com/conform/conform/internal/core.Mistake).Suggest
     staticcheck:
       dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega]
     revive:
