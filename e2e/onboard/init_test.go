@@ -149,10 +149,11 @@ var _ = Describe("conform init", func() {
 			}
 			reply(w, http.StatusNotFound, `{"code": "hush-1-in-header", "hush-1-in-header": {"message": "no such thing"}}`)
 		}))
+		folder.Env = append(folder.Env, "BOT_TOKEN=hush-5-in-path")
 		address := strings.Replace(echo, "://", "://someone:hush-2-password@", 1)
-		r := exits(0, folder.Conform("init", "--spec", address+"/spec?token=hush-3", "--url", address+"/v1?api_key=hush-4&v=2", "--header", "X-Tenant: hush-1-in-header"))
+		r := exits(0, folder.Conform("init", "--spec", address+"/spec?token=hush-3", "--url", address+"/hush-5-in-path/v1?api_key=hush-4&v=2", "--header", "X-Tenant: hush-1-in-header"))
 		Expect(drafted(folder) + r.String()).NotTo(ContainSubstring("hush"))
-		Expect(folder.Read("conform.yaml")).To(ContainSubstring("/v1?v=2"))
+		Expect(folder.Read("conform.yaml")).To(ContainSubstring("/${env.BOT_TOKEN}/v1?v=2"))
 	})
 
 	It("overwrites nothing, and drafts again only what was removed", func() {
@@ -166,6 +167,12 @@ var _ = Describe("conform init", func() {
 		Expect(os.Remove(filepath.Join(folder.Path, "contract.yaml"))).To(Succeed())
 		exits(0, folder.Conform("init"))
 		Expect(drafted(folder)).To(Equal(contract + strings.TrimPrefix(before, "# mine\n")))
+	})
+
+	It("does not take a spec named contract.yaml for the contract", func() {
+		folder = rig.NewFolder(rig.Files{"contract.yaml": securedSpec(bearerScheme)})
+		exits(0, folder.Conform("init", "--spec", "contract.yaml", "--url", origin))
+		exits(0, folder.Conform("run"))
 	})
 
 	It("leaves nothing behind if it fails", func() {

@@ -76,8 +76,8 @@ var vocabulary = sync.OnceValue(func() (words []string) {
 			words = append(words, string(match[1]))
 		}
 	}
-	// These two say that a file is of another kind.
-	return slices.DeleteFunc(words, func(word string) bool { return word == "x-conform" || word == "arazzo" })
+	// These say that a file is of another kind.
+	return slices.DeleteFunc(words, func(word string) bool { return word == "x-conform" || word == "arazzo" || word == "workflows" })
 })
 
 func matching(patterns ...string) (names []string) {
@@ -92,7 +92,7 @@ func matching(patterns ...string) (names []string) {
 func accepted(kind, place string, words []string) []string {
 	words = slices.Compact(slices.Sorted(slices.Values(words)))
 	said := map[string]bool{}
-	for _, mistake := range mistakes(kind, strings.Replace(place, "@", `{"`+strings.Join(words, `": 1, "`)+`": 1}`, 1)) {
+	for _, mistake := range mistakes(kind, strings.Replace(place, "@", `{"`+strings.Join(words, `": null, "`)+`": null}`, 1)) {
 		for _, match := range regexp.MustCompile(`unknown key "([\w-]+)"`).FindAllStringSubmatch(mistake.Message, -1) {
 			said[match[1]] = true
 		}

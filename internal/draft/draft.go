@@ -78,7 +78,7 @@ func Make(ctx context.Context, s *config.Settings, environment []string) (*Draft
 	}
 	files, id := d.contractFiles(), d.draftIdentity()
 	files = append(files,
-		File{Name: ConfigFile, Summary: "where the server is, and who is calling", Text: d.config(id, files != nil)},
+		File{Name: ConfigFile, Summary: "where the server is, and who is calling", Text: d.config(id, files)},
 		File{Name: SuiteFile, Summary: "a first suite, which only reads", Text: d.suite()})
 	return &Draft{Files: files, Notes: d.notes, Variables: distinct(id.variables)}, nil
 }
@@ -107,13 +107,17 @@ func (d *drafter) look(ctx context.Context) {
 func (d *drafter) contractFiles() []File {
 	header := prose("What the API promises beyond its spec, drafted by conform init. It demands only what is sure. " +
 		"Each setting that is commented out would check more, once you know that it is true.")
+	name := ContractFile
+	if samePath(name, d.settings.Spec) {
+		name = "x-conform.yaml"
+	}
 	if len(d.contract.Files) > 0 { // a contract file replaces the spec's block, which must not be lost
 		if refs.IsURL(d.settings.Spec) {
 			d.notes = append(d.notes, "the spec has its own x-conform block, so no contract is drafted")
 			return nil
 		}
 		text := document(prose("The spec has its own x-conform block. Keys that you add here are laid over it."), lines{"extends: " + quote(d.settings.Spec)})
-		return []File{{Name: ContractFile, Summary: "extends the spec's own x-conform block", Text: text}}
+		return []File{{Name: name, Summary: "extends the spec's own x-conform block", Text: text}}
 	}
 	e := d.draftEnvelope()
 	codes := d.draftCodes(e).lines(e)
@@ -127,7 +131,7 @@ func (d *drafter) contractFiles() []File {
 	if len(idempotent) > 0 {
 		summary += "; " + core.Count(len(idempotent), "idempotent operation")
 	}
-	return []File{{Name: ContractFile, Summary: summary, Text: document(header, e.lines(), codes, d.answers(e), keys, d.operationLines(e, idempotent))}}
+	return []File{{Name: name, Summary: summary, Text: document(header, e.lines(), codes, d.answers(e), keys, d.operationLines(e, idempotent))}}
 }
 
 // find returns the drafter's view of an operation, or nil.

@@ -198,7 +198,10 @@ func (d *drafter) exempt(e *envelope, declared []*response) {
 }
 
 func (d *drafter) doubtParts(e *envelope) {
-	seen, _ := d.seenErrors(e.when)
+	seen, ofRouter := d.seenErrors(e.when)
+	if seen == nil {
+		seen = ofRouter
+	}
 	for _, at := range []*spot{e.code, e.message, e.retryable, e.requestID} {
 		if at == nil {
 			continue

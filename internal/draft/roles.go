@@ -145,7 +145,7 @@ func rateMessage(s *spot) int {
 	switch {
 	case len(s.at) == 0 && s.only("string"):
 		return 1
-	case s.name == "detail" && s.is("string"): // some frameworks put a text or a list there
+	case (s.name == "detail" || s.name == "message" && s.is("array")) && s.is("string"): // some frameworks put a text or a list there
 		return 15
 	case !s.only("string", "null"):
 	case s.name == "message":

@@ -4,8 +4,10 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/conform/conform/internal/refs"
+	"github.com/conform/conform/internal/secret"
 	"github.com/conform/conform/internal/source"
 )
 
@@ -26,19 +28,34 @@ func withoutSecrets(address string) (_ string, whole bool) {
 	return u.String(), whole
 }
 
+// address returns a URL as a scalar. Some APIs take a key in the path, which only
+// the variable that it came from gives away.
+func (d *drafter) address(text string) string {
+	text = literal(text)
+	for _, entry := range d.environment {
+		name, value, _ := strings.Cut(entry, "=")
+		if len(value) >= secret.Distinct && secret.NamesCredential(name) && variableName().MatchString(name) {
+			text = strings.ReplaceAll(text, value, "${env."+name+"}")
+		}
+	}
+	return quote(text)
+}
+
 func file(name string) string { return quote(literal(filepath.ToSlash(name))) }
 
-func (d *drafter) config(id *identity, withContract bool) []byte {
+func (d *drafter) config(id *identity, contracts []File) []byte {
 	s := d.settings
 	inputs := lines{"spec: " + file(s.Spec)}
 	if _, whole := withoutSecrets(s.Spec); refs.IsURL(s.Spec) && !whole {
 		inputs = lines{remarked("spec: "+quote(d.typed(id, "spec", s.Spec)), "the URL holds a secret")}
+	} else if refs.IsURL(s.Spec) {
+		inputs = lines{"spec: " + d.address(s.Spec)}
 	}
-	if withContract {
-		inputs = append(inputs, "contract: "+ContractFile)
+	for _, contract := range contracts {
+		inputs = append(inputs, "contract: "+contract.Name)
 	}
 	suites := []string{"suites"}
-	if beside := source.Beside(s.Spec, "suites"); !refs.IsURL(s.Spec) && !sameFolder(beside, "suites") && source.Exists(s.Files, beside) {
+	if beside := source.Beside(s.Spec, "suites"); !refs.IsURL(s.Spec) && !samePath(beside, "suites") && source.Exists(s.Files, beside) {
 		suites = append(suites, file(beside))
 	}
 	return document(
@@ -50,7 +67,7 @@ func (d *drafter) config(id *identity, withContract bool) []byte {
 		d.params())
 }
 
-func sameFolder(a, b string) bool {
+func samePath(a, b string) bool {
 	a, _ = filepath.Abs(a) // without a working folder, nothing could be written either
 	b, _ = filepath.Abs(b)
 	return a == b
@@ -59,7 +76,7 @@ func sameFolder(a, b string) bool {
 func (d *drafter) server() lines {
 	s := d.settings
 	address, _ := withoutSecrets(s.URL)
-	block := lines{"url: " + quote(literal(address))}
+	block := lines{"url: " + d.address(address)}
 	if s.URL == "" { // the spec's own servers may be production, so they are only named
 		block = append(prose("The server to test, with its base path. Set it here, or give --url."),
 			"# url: "+quote(literal("http://localhost:8080"+d.basePath())))
