@@ -188,7 +188,7 @@ func (d *drafter) exempt(e *envelope, declared []*response) {
 	for _, r := range declared {
 		erring[r.op] = true
 		vague := !r.hasBody || r.isJSON && len(d.shape(r.schema, 1).fields) == 0 && !d.shape(r.schema, 1).is("string")
-		if !covered[r] && !(terse && vague) && e.exempt[r.op] == "" {
+		if excused := terse && vague; !covered[r] && !excused && e.exempt[r.op] == "" {
 			e.exempt[r.op] = strings.ToLower(r.status)
 		}
 	}
@@ -214,7 +214,7 @@ func (d *drafter) doubtParts(e *envelope) {
 			e.doubts[at] = "seen only once"
 		case at.seen && e.problem && !essential, at.seen && e.problem && at == e.message:
 			e.doubts[at] = "a problem may leave it out"
-		case !at.sure && !(essential && always && !e.problem):
+		case !at.sure && (!essential || !always || e.problem):
 			e.doubts[at] = "the spec does not require it"
 		}
 	}

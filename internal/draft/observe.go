@@ -144,7 +144,7 @@ func findsAPI(seen []*sighting) bool {
 func (d *drafter) seenErrors(marked *flag) (ofOperations, ofRouter []*sighting) {
 	for _, s := range d.seen {
 		switch {
-		case s.status/100 != 4 && !(s.succeeded() && marked.marks(s.body)):
+		case s.status/100 != 4 && (!s.succeeded() || !marked.marks(s.body)):
 		case s.op != nil:
 			ofOperations = append(ofOperations, s)
 		default:

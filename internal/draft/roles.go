@@ -118,7 +118,7 @@ func rateCode(s *spot) int {
 	if s.spaced || s.types == nil && s.values == nil || s.types != nil && !s.only("string", "number", "null") {
 		return 0
 	}
-	rating := 0
+	var rating int
 	switch {
 	case codeName().MatchString(s.name):
 		rating = 20

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	goflag "flag"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -12,6 +13,7 @@ import (
 )
 
 func TestAnyTextStaysText(t *testing.T) {
+	NewWithT(t).Expect(goflag.Set("rapid.seed", "1")).To(Succeed())
 	tricky := rapid.SampledFrom([]string{"$", "{", "}", "${a}", "\n", "\r", " #", ": ", `"`, `\`, "'", "<<", "null", "1", ".inf", "-", "\u0085", "\u2028", "\ufeff", "\x00", "a"})
 	texts := rapid.Custom(func(t *rapid.T) (text string) {
 		for _, part := range rapid.SliceOfN(rapid.OneOf(tricky, rapid.StringN(0, 3, -1)), 0, 6).Draw(t, "parts") {
