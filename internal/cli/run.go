@@ -102,8 +102,8 @@ func (a *app) conclude(s *config.Settings, report *reports.Report) {
 	if !s.UpdateBaseline || report.Run.Interrupted {
 		return
 	}
-	entries := report.UpdatedBaseline(report.Baseline)
-	if err := baseline.Write(s.Baseline, entries); err != nil {
+	entries, err := baseline.Update(s.Baseline, report.UpdatedBaseline)
+	if err != nil {
 		a.failOutput("the baseline", err)
 		return
 	}
