@@ -18,16 +18,22 @@ const (
 // tuneCollector trades a little memory for speed, unless the user has chosen.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(heapLimit)
-		pace(heapSlack)
+		pace(struct{}{})
 	}
 }
 
 // pace sets the collector's next goal, and has itself called after that collection.
-func pace(slack uint64) {
+func pace(struct{}) {
 	const smallest = 4 << 20 // Go scales its least goal by the percentage, from this
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(max(100, 100*slack/max(smallest, live[0].Value.Uint64()))))
-	runtime.AddCleanup(new(*byte), pace, slack)
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := int64(sample[0].Value.Uint64())
+	debug.SetGCPercent(int(max(100, 100*heapSlack/max(smallest, live))))
+	// A limit that leaves no room would have the collector run without pause.
+	if live > heapLimit {
+		debug.SetMemoryLimit(2 * live)
+	} else {
+		debug.SetMemoryLimit(max(heapLimit, live+live/5))
+	}
+	runtime.AddCleanup(new(*byte), pace, struct{}{})
 }
