@@ -3,11 +3,15 @@ package probes
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/generate"
+	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/spec"
 )
 
@@ -17,8 +21,10 @@ type resource struct {
 	param                            *spec.Param
 	position                         int // of the id, among the path's names
 	item                             spec.Template
+	lax                              bool // an id need not fit its schema
 	creator, lister, reader, deleter *operation
 	links                            []link
+	actions                          []*operation // the writes that change one, but neither make nor remove it
 }
 
 // A link is an OpenAPI link: where an operation's exchange holds a resource's id.
@@ -38,6 +44,7 @@ type atlas struct {
 	byShape   map[string]map[string]*operation // and by method
 	resources map[string]*resource             // by the item route's shape
 	byNoun    map[string]*resource             // those that have no parent
+	byForm    map[string]*resource             // the same, by the pattern that their ids alone have
 	slots     map[*operation][]slot
 	creates   map[*operation]*resource
 	lists     map[*operation]*resource
@@ -51,7 +58,7 @@ func shapeOf(t spec.Template) string {
 func chart(c *contract.Contract) *atlas {
 	a := &atlas{
 		byShape: map[string]map[string]*operation{}, resources: map[string]*resource{}, byNoun: map[string]*resource{},
-		slots: map[*operation][]slot{}, creates: map[*operation]*resource{}, lists: map[*operation]*resource{},
+		byForm: map[string]*resource{}, slots: map[*operation][]slot{}, creates: map[*operation]*resource{}, lists: map[*operation]*resource{},
 	}
 	sound := slices.DeleteFunc(slices.Clone(c.Operations), func(op *operation) bool {
 		_, flaw := op.Model()
@@ -75,7 +82,20 @@ func chart(c *contract.Contract) *atlas {
 		}
 	}
 	for _, op := range sound {
+		a.adopt(op)
 		a.followLinks(c, op)
+	}
+	for _, op := range sound {
+		if r := a.target(op); r != nil && !op.Reads() && !op.Exclude && a.creates[op] == nil && op.Method != http.MethodDelete {
+			r.actions = append(r.actions, op)
+		}
+	}
+	// POST /restart with POST /restart/{service} is a verb twice, and no collection.
+	for op, r := range a.creates {
+		if !op.Probe && len(a.byShape[shapeOf(r.item)]) == 1 && len(r.actions) == 1 && shapeOf(r.actions[0].Template) == shapeOf(r.item) && r.actions[0].Method == http.MethodPost {
+			r.creator = nil
+			delete(a.creates, op)
+		}
 	}
 	return a
 }
@@ -101,7 +121,7 @@ func (a *atlas) resource(op *operation, position int, param *spec.Param) *resour
 	switch post, plural := usable(collection, http.MethodPost), usable(collection+"s", http.MethodPost); {
 	case post != nil && !post.ReadOnly:
 		r.creator = post
-	case plural != nil && plural.Probe && !plural.ReadOnly:
+	case plural != nil && !plural.ReadOnly && (plural.Probe || answersWith(plural, param.Name)):
 		r.creator = plural
 	case post == nil && plural == nil:
 		r.creator = usable(shape, http.MethodPut) // the caller chooses the id
@@ -114,8 +134,52 @@ func (a *atlas) resource(op *operation, position int, param *spec.Param) *resour
 	}
 	if a.resources[shape] = r; position == 0 && a.byNoun[r.noun] == nil {
 		a.byNoun[r.noun] = r
+		if form := formOf(param.Schema.Compiled()); form != "" {
+			_, shared := a.byForm[form]
+			if a.byForm[form] = r; shared {
+				a.byForm[form] = nil
+			}
+		}
 	}
 	return r
+}
+
+func answersWith(op *operation, field string) bool {
+	return slices.ContainsFunc(op.SuccessSchemas(), func(s *schema.Schema) bool { return slices.Contains(s.Properties(), field) })
+}
+
+var prefixed = regexp.MustCompile(`^\^[A-Za-z]+[_-]`)
+
+// formOf returns a schema's pattern if it starts with a prefix, as in ^task_.
+func formOf(s *jsonschema.Schema) string {
+	for _, part := range schema.Parts(s) {
+		if part.Pattern != nil && prefixed.MatchString(part.Pattern.String()) {
+			return part.Pattern.String()
+		}
+	}
+	return ""
+}
+
+// adopt takes POST /projects/{id}/tasks for the creation of /tasks/{id}, where
+// neither has a counterpart of its own.
+func (a *atlas) adopt(op *operation) {
+	shape := shapeOf(op.Template)
+	last := shape[strings.LastIndexByte(shape, '/')+1:]
+	r := a.byNoun[singular(last)]
+	if r == nil || r.creator != nil && !r.byPut() || op.Method != http.MethodPost || op.Reads() || op.Exclude || a.creates[op] != nil ||
+		a.target(op) == nil || a.target(op) == r || !strings.HasSuffix(shapeOf(r.item), "/"+last+"/{}") {
+		return
+	}
+	delete(a.creates, r.creator)
+	r.creator, a.creates[op] = op, r
+}
+
+// above returns the slots of the collection that a resource is made in.
+func (a *atlas) above(r *resource) []slot {
+	if r.byPut() {
+		return a.slots[r.creator][:r.position]
+	}
+	return a.slots[r.creator]
 }
 
 // randomID returns a valid id, and how many bits of chance are in it.
@@ -157,23 +221,37 @@ func (a *atlas) target(op *operation) *resource {
 	return nil
 }
 
-// referred returns the resource whose id a field such as "taskId" holds, or nil.
-func (a *atlas) referred(field string) *resource {
-	noun, isID := strings.CutSuffix(strings.TrimSuffix(plain(field), "s"), "id")
-	if !isID || noun == "" {
-		return nil
+var word = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+s?`)
+
+// referred returns the resource whose id an input holds, or nil. It goes by names
+// such as taskId, parent_task_id and task, and by a pattern that only its ids have.
+func (a *atlas) referred(name string, s *jsonschema.Schema) *resource {
+	if r := a.byForm[formOf(s)]; r != nil {
+		return r
 	}
-	return a.byNoun[noun]
+	words := word.FindAllString(name, -1)
+	if !generate.NamesID(name) {
+		if types := schema.Types(s); generate.Choices(s) != nil || !slices.Contains(types, "string") && !slices.Contains(types, "integer") {
+			return nil
+		}
+		return a.byNoun[plain(name)]
+	}
+	for i := range len(words) - 1 {
+		if r := a.byNoun[plain(strings.Join(words[i:len(words)-1], ""))]; r != nil {
+			return r
+		}
+	}
+	return nil
 }
 
 // plain spells task_id, task-id and taskId alike.
 func plain(name string) string {
-	return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name))
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
 }
 
 func singular(noun string) string {
 	noun = plain(noun)
-	for _, ending := range [][2]string{{"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"ss", "ss"}, {"s", ""}} {
+	for _, ending := range [][2]string{{"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"lves", "lf"}, {"ss", "ss"}, {"s", ""}} {
 		if stem, ok := strings.CutSuffix(noun, ending[0]); ok {
 			return stem + ending[1]
 		}

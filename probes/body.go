@@ -1,20 +1,26 @@
 package probes
 
 import (
+	"cmp"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/generate"
 	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/spec"
 	"github.com/conform/conform/internal/wire"
 )
 
 var (
-	uniqueName   = regexp.MustCompile(`^(.*name|.*email|slug|title|login|handle|sku|key|reference|externalid)$`)
+	uniqueName = regexp.MustCompile(`^(.*name|.*email|slug|title|login|handle|sku|key|reference|externalid)$`)
+	// relation matches the names of another thing of the same kind.
+	relation     = regexp.MustCompile(`^(parent|source|target|from|to|into|other|original|previous|next|root|template|related|duplicate)`)
 	revisionName = regexp.MustCompile(`^(expected|if)?(revision|version|etag|rev)$`)
 )
 
@@ -25,111 +31,198 @@ func encodes(media *spec.Media) bool {
 
 func isJSON(media *spec.Media) bool { return spec.IsJSON(spec.BareType(wire.Concrete(media))) }
 
-func (p *prober) fillBody(op *operation, media *spec.Media, r recipe, request *core.Request, own *thing) (err error) {
-	var body any
-	ok := r.example != nil
-	if ok {
-		body = r.example.Value
-	} else if r.generate.Seed = p.seed(op, "body"); media.Schema != nil {
-		body, ok = r.generate.Value("", media.Schema.Compiled())
-	} else if ok = true; encodes(media) {
-		body = map[string]any{}
-	} else {
-		body = "text"
+// fillBody gives a request its body, or fits to this run the one that it has.
+func (p *prober) fillBody(op *operation, r recipe, request *core.Request, own *thing) (err error) {
+	f := &fitter{prober: p, op: op, recipe: r, own: own}
+	if about := cmp.Or(p.creates[op], p.target(op)); about != nil && (about != p.creates[op] || about.byPut()) {
+		f.self = p.pathOf(request)[about.position]
 	}
-	if _, isText := body.(string); !ok || !isText && !encodes(media) {
-		return core.Skipf("no valid %s body could be made for %s; give it an example in the contract", media.Type, op.Name)
+	media := bodyOf(op)
+	if media != nil {
+		f.schema = media.Schema
 	}
-	if body, err = p.adapt(op, media, r, body, own); err == nil {
-		request.Body = &core.Body{Value: body}
+	switch {
+	case request.Body != nil:
+		f.body, f.asGiven = request.Body.Value, true
+	case media == nil:
+		return nil
+	default:
+		if f.body, err = p.newBody(op, media, r); err != nil {
+			return err
+		}
 	}
+	if err = f.fit(nil); err == nil && r.graft != nil {
+		var branch jsonv.Location
+		if f.body, branch, err = p.graft(op, media, f.body, r.graft); err == nil {
+			f.recipe, f.asGiven = recipe{generate: generate.Generator{Toward: r.graft}, literal: r.literal}, false
+			err = f.fit(branch)
+		}
+	}
+	request.Body = &core.Body{Value: f.body}
 	return err
 }
 
-// adapt fits a body's ids to this run. An id from an example, or a small generated
-// number, may be a real resource's, which a write must not touch.
-func (p *prober) adapt(op *operation, media *spec.Media, r recipe, body any, own *thing) (any, error) {
-	places := []jsonv.Location{{}}
-	if list, isList := body.([]any); isList {
-		places = nil
-		for i := range list {
-			places = append(places, jsonv.Location{}.Item(i))
-		}
+func (p *prober) newBody(op *operation, media *spec.Media, r recipe) (body any, err error) {
+	ok := true
+	switch {
+	case r.example != nil:
+		body = r.example.Value
+	case media.Schema != nil:
+		r.generate.Seed, r.generate.SmallIDs = p.seed(op, "body"), op.Reads()
+		body, ok = r.generate.Value("", media.Schema.Compiled())
+	case encodes(media):
+		body = map[string]any{}
+	default:
+		body = "text"
 	}
-	for _, place := range places {
-		holder, _ := place.Get(body)
-		fields, _ := holder.(map[string]any)
-		for _, name := range jsonv.Keys(fields) {
-			var err error
-			if body, err = p.adaptField(op, media, r, body, place.Field(name), own); err != nil {
-				return nil, err
-			}
-		}
+	if _, isText := body.(string); !ok || !isText && !encodes(media) {
+		return nil, core.Skipf("no valid %s body could be made for %s; give it an example in the contract", media.Type, op.Name)
 	}
 	return body, nil
 }
 
-func (p *prober) adaptField(op *operation, media *spec.Media, r recipe, body any, at jsonv.Location, own *thing) (any, error) {
-	name, compiled := at[len(at)-1].Name, media.Schema.Compiled()
-	old, _ := at.Get(body)
-	set := func(value any) (any, bool) {
-		for _, form := range []any{value, jsonv.Text(value), []any{value}} {
-			if changed := at.Set(body, form); value != nil && media.Schema.Accepts(changed) {
-				return changed, true
+// A fitter fits the ids in a body to this run. One from an example may be a real
+// resource's, which a write must not touch.
+type fitter struct {
+	*prober
+	op      *operation
+	recipe  recipe
+	own     *thing
+	self    any // the id in the path, of the thing that the request is about
+	schema  *schema.Schema
+	body    any
+	asGiven bool // the contract's example: only the id of the thing itself is replaced
+}
+
+// fit fits every value at or below a place.
+func (f *fitter) fit(at jsonv.Location) error {
+	switch value, found := at.Get(f.body); value := value.(type) {
+	case map[string]any:
+		for _, name := range jsonv.Keys(value) {
+			if err := f.fit(at.Field(name)); err != nil {
+				return err
 			}
 		}
-		return body, false
+	case []any:
+		for i := range slices.Backward(value) { // an item may go
+			if err := f.fit(at.Item(i)); err != nil {
+				return err
+			}
+		}
+	default:
+		if found && value != nil && len(at) > 0 {
+			return f.fitValue(at, value)
+		}
 	}
-	isOwnID := p.isOwnID(op, name)
-	known, err := p.knownValue(op, name, own, isOwnID)
-	if changed, ok := set(known); ok || err != nil {
-		return changed, err
+	return nil
+}
+
+// set puts a value at a place, as it is or as text, if the body stays valid.
+func (f *fitter) set(at jsonv.Location, value any) bool {
+	for _, form := range []any{value, jsonv.Text(value)} {
+		if changed := at.Set(f.body, form); value != nil && (f.schema.Accepts(changed) || !f.schema.Accepts(f.body)) {
+			f.body = changed
+			return true
+		}
 	}
+	return false
+}
+
+// drop removes the innermost part around a place that the body can do without.
+func (f *fitter) drop(at jsonv.Location) bool {
+	toward := f.recipe.generate.Toward
+	for ; len(at) > 0 && (len(at) > len(toward) || !slices.Equal(at, toward[:len(at)])); at = at[:len(at)-1] {
+		if less := at.Delete(f.body); f.schema.Accepts(less) && !at[len(at)-1].IsIndex {
+			f.body = less
+			return true
+		}
+	}
+	return false
+}
+
+func (f *fitter) fitValue(at jsonv.Location, old any) error {
+	name, judge := generate.NameAt(at), generate.SchemaAt(f.schema.Compiled(), f.body, at)
+	isOwnID := f.atOwnID(f.op, at) && (f.creates[f.op] != nil || f.self != nil || !f.asGiven)
+	if f.asGiven && (!isOwnID || f.op.Reads() || f.drew(old)) || generate.Choices(judge) != nil {
+		return nil
+	}
+	known, err := f.known(at, judge, isOwnID)
+	if err != nil || f.set(at, known) {
+		return err
+	}
+	// What an action names besides its own thing, it may well change: "merge", "transfer".
+	isID := generate.NamesID(name)
+	acts := f.op.Method == http.MethodPost && f.self != nil && !f.op.Probe
+	written := f.recipe.example != nil || generate.IsExample(judge, old)
+	mustRenew := !f.op.Reads() && (isOwnID || isID && (acts || !written) || !written && jsonv.Rat(old) != nil && f.referred(name, judge) != nil)
 	_, isText := old.(string)
-	guessable := r.example == nil && namesID(name) && jsonv.Rat(old) != nil && !generate.IsExample(property(media, name), old)
-	mustRenew := !op.Reads() && (isOwnID || guessable)
-	if !mustRenew && (!r.renew || !isText || !uniqueName.MatchString(plain(name))) {
-		return body, nil
+	if !mustRenew && (!f.recipe.renew || !isText || !uniqueName.MatchString(plain(name)) || len(at) > 2) {
+		return nil
 	}
-	renewed, bits := generate.Renew(compiled, body, at)
-	switch less := at.Delete(body); {
-	case mustRenew && r.example == nil && media.Schema.Accepts(less) && !slices.Equal(at, r.generate.Toward):
-		return less, nil
+	renewed, bits := generate.Renew(f.schema.Compiled(), f.body, at)
+	switch {
+	case mustRenew && f.recipe.example == nil && !f.asGiven && f.drop(at):
 	case bits >= unguessableWrite:
 		value, _ := at.Get(renewed)
-		p.random = append(p.random, jsonv.Text(value))
-		return renewed, nil
-	case !mustRenew:
-		return body, nil
-	case media.Schema.Accepts(less):
-		return less, nil
+		f.body, f.random = renewed, append(f.random, jsonv.Text(value))
+	case mustRenew && !f.drop(at):
+		return core.Skipf("%s needs %q, and any value of it might be an existing id; call it from a suite", f.op.Name, name)
 	}
-	return nil, core.Skipf("%s needs %q, and any value of it might be an existing id; give it an example in the contract", op.Name, name)
+	return nil
+}
+
+// known returns what a value has to be for the request to fit our things, or nil.
+func (f *fitter) known(at jsonv.Location, judge *jsonschema.Schema, isOwnID bool) (any, error) {
+	name := generate.NameAt(at)
+	r := f.referred(name, judge)
+	if plain(name) == "id" && len(at) > 1 { // as in customer.id
+		r = f.byNoun[singular(generate.NameAt(at[:len(at)-1]))]
+	}
+	switch {
+	case f.self != nil && (isOwnID || r != nil && r == f.target(f.op) && len(at) == 1 && strings.TrimSuffix(plain(name), "id") == r.noun):
+		return f.self, nil
+	case f.own != nil && revisionName.MatchString(plain(name)):
+		state, _ := unwrapped(f.own.creation.Content.Value, f.own.resource.noun).(map[string]any)
+		for _, field := range jsonv.Keys(state) {
+			if revisionName.MatchString(plain(field)) {
+				return state[field], nil
+			}
+		}
+	case isOwnID || f.recipe.literal && !generate.NamesID(name):
+	case r == nil && generate.NamesID(name) && f.own != nil && f.own.resource.position == 0 && relation.MatchString(plain(name)):
+		return f.refer(f.op, f.own.resource)
+	default:
+		return f.refer(f.op, r)
+	}
+	return nil, nil
 }
 
 // isOwnID reports whether a body's field is the id of what the operation is about.
-func (p *prober) isOwnID(op *operation, field string) bool {
-	r := p.creates[op]
+func (d *deriver) isOwnID(op *operation, field string) bool {
+	r := d.creates[op]
 	if r == nil && op.Method != http.MethodPost {
-		r = p.target(op)
+		r = d.target(op)
 	}
 	return plain(field) == "id" || r != nil && (plain(field) == plain(r.param.Name) || plain(field) == r.noun+"id")
 }
 
-// knownValue returns what a field has to be for the request to fit our things, or nil.
-func (p *prober) knownValue(op *operation, field string, own *thing, isOwnID bool) (any, error) {
-	switch {
-	case own != nil && (isOwnID || p.referred(field) == own.resource):
-		return own.path[own.resource.position], nil
-	case own != nil && revisionName.MatchString(plain(field)):
-		state, _ := own.creation.Content.Value.(map[string]any)
-		for _, name := range jsonv.Keys(state) {
-			if revisionName.MatchString(plain(name)) {
-				return state[name], nil
-			}
-		}
-	case !isOwnID:
-		return p.refer(op, field)
+// atOwnID is isOwnID for a place, which may be inside a list or a wrapper.
+func (d *deriver) atOwnID(op *operation, at jsonv.Location) bool {
+	noun := ""
+	if r := cmp.Or(d.creates[op], d.target(op)); r != nil {
+		noun = r.noun
 	}
-	return nil, nil
+	return len(at) > 0 && d.isOwnID(op, at[len(at)-1].Name) && !slices.ContainsFunc(at[:len(at)-1], func(step jsonv.Step) bool {
+		return !step.IsIndex && !wraps(step.Name, noun)
+	})
+}
+
+// holdsID reports whether a place of an operation's body names a resource.
+func (d *deriver) holdsID(op *operation, body any, at jsonv.Location) bool {
+	var judge *jsonschema.Schema
+	if media := bodyOf(op); media != nil {
+		judge = generate.SchemaAt(media.Schema.Compiled(), body, at)
+	}
+	name := generate.NameAt(at)
+	return generate.NamesID(name) || d.atOwnID(op, at) || d.referred(name, judge) != nil
 }

@@ -16,6 +16,7 @@ import (
 type staged struct {
 	*prober
 	backend *standin.Server
+	read    *operation
 }
 
 // client adds the probes that put a stand-in in place of the CLI's backend. So the
@@ -69,27 +70,35 @@ func (d *deriver) client() {
 	}
 }
 
-// stage starts a stand-in, and proves by a read that the CLI talks to it. Only then
-// may a write be sent, which would otherwise reach the user's real backend.
+// stage runs a probe with a stand-in of its own.
 func (p *prober) stage(read *operation, run func(*staged) error) error {
 	backend, err := standin.Start(p.Contract)
 	if err != nil {
 		return err
 	}
 	defer backend.Close()
-	s := &staged{prober: p, backend: backend}
-	request, err := s.request(read, "a read, to prove that the stand-in is used")
+	return run(&staged{prober: p, backend: backend, read: read})
+}
+
+// prove shows by a read that the CLI talks to the stand-in, unless one has. Only
+// then may a write be sent, which would otherwise reach the user's real backend.
+func (s *staged) prove() error {
+	if s.backend.Reached() {
+		return nil
+	}
+	request, err := s.request(s.read, "a read, to prove that the stand-in is used")
 	if err != nil {
 		return err
 	}
-	x, err := p.session.Do(p.ctx, request)
-	if err != nil {
-		return err
+	x, err := s.session.Do(s.ctx, request)
+	if err == nil && !s.backend.Reached() {
+		return s.bypassed(x)
 	}
-	if !backend.Reached() {
-		return core.Skipf("the CLI did not call the stand-in (%s); check cli.backend at %v", x.Outcome(), p.Contract.CLI.Where)
-	}
-	return run(s)
+	return err
+}
+
+func (s *staged) bypassed(x *core.Exchange) error {
+	return core.Skipf("the CLI did not call the stand-in (%s); check cli.backend at %v", x.Outcome(), s.Contract.CLI.Where)
 }
 
 // request makes a call without asking any target for ids.
@@ -112,14 +121,22 @@ func (s *staged) request(op *operation, note string) (request core.Request, err 
 
 // play runs a call against a script, and returns the attempts that the stand-in saw.
 func (s *staged) play(request core.Request, script ...standin.Answer) (*core.Exchange, []standin.Attempt, error) {
+	if !s.Contract.Operation(request.Operation).Reads() {
+		if err := s.prove(); err != nil {
+			return nil, nil, err
+		}
+	}
 	s.backend.Play(request.Operation, script...)
 	x, err := s.session.Do(s.ctx, request)
 	if err != nil {
 		return nil, nil, err
 	}
+	if !s.backend.Reached() {
+		return nil, nil, s.bypassed(x)
+	}
 	attempts := s.backend.Attempts()
 	if len(attempts) == 0 {
-		return nil, nil, core.Skipf("%s did not call the stand-in: %s", request.Operation, rules.Outcome(s.Contract, x))
+		return nil, nil, core.Skipf("%s did not call the stand-in: %s", request.Operation, s.told(x))
 	}
 	return x, attempts, nil
 }
@@ -196,6 +213,9 @@ func (s *staged) retryKey(op *operation, retryable *contract.Code) error {
 }
 
 func (s *staged) unreachable(read *operation) error {
+	if err := s.prove(); err != nil {
+		return err
+	}
 	request, err := s.request(read, "no backend at all")
 	if err != nil {
 		return err

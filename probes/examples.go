@@ -6,6 +6,8 @@ import (
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/generate"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
 	"github.com/conform/conform/internal/spec"
 )
@@ -28,18 +30,28 @@ func (s subject) examplesOfAnswers() []*namedExample {
 		}
 		all[i].apply = append(all[i].apply, apply)
 	}
+	var unsafe []string
+	withhold := func(example spec.Example) {
+		if !s.op.Reads() && s.namesAnswer(example) {
+			unsafe = append(unsafe, example.Name)
+			s.leaveOut(s.op, "its example "+example.Name+" writes to an id that probes did not make", "send it from a suite")
+		}
+	}
 	if media := bodyOf(s.op); media != nil {
 		for _, example := range media.Examples {
 			add(example, func(r *core.Request) { r.Body = &core.Body{Value: example.Value} })
+			if !s.op.Probe && slices.ContainsFunc(leaves(nil, example.Value), func(at jsonv.Location) bool {
+				return s.atOwnID(s.op, at) || s.creates[s.op] == nil && generate.NamesID(generate.NameAt(at))
+			}) {
+				withhold(example)
+			}
 		}
 	}
-	var unsafe []string
 	for _, param := range s.model.Params {
 		for _, example := range param.Examples {
 			add(example, func(r *core.Request) { setParam(r, s.model, param, example.Value) })
-			if !s.op.Reads() && s.namesAnswer(example) && (param.In == spec.InPath || namesID(param.Name)) {
-				unsafe = append(unsafe, example.Name)
-				s.leaveOut(s.op, "its example "+example.Name+" writes to an id that probes did not make", "send it from a suite")
+			if param.In == spec.InPath || generate.NamesID(param.Name) {
+				withhold(example)
 			}
 		}
 	}
@@ -66,7 +78,7 @@ func (e *namedExample) request(c *contract.Contract, valid core.Request) core.Re
 func (s subject) namedExamples() {
 	for _, example := range s.examplesOfAnswers() {
 		s.add("example", example.Name, func(p *prober) error {
-			worked, err := p.work(s.op)
+			worked, err := p.start(s.op)
 			if errors.As(err, new(stuck)) { // an operation may have no example but those that fail
 				origins := p.origins(s.op)
 				worked, err = &sample{op: s.op, recipe: p.recipes(s.op)[0], origin: origins[len(origins)-1]}, p.anyWorks(nil)

@@ -9,10 +9,8 @@ import (
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
-	"github.com/conform/conform/internal/generate"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
-	"github.com/conform/conform/internal/target"
 	"github.com/conform/conform/internal/template"
 )
 
@@ -54,7 +52,7 @@ func (s subject) idempotency() {
 	if hasBody {
 		add("mismatch", witness, (*keyed).mismatch)
 	}
-	if s.op.Method == http.MethodPost && (s.addsTo(s.op) || s.target(s.op) == nil) {
+	if s.op.Method == http.MethodPost && (s.addsTo(s.op) || s.target(s.op) == nil || witness != nil) {
 		add("fresh-key", witness, (*keyed).freshKey)
 	}
 	add("race", witness, (*keyed).race)
@@ -125,7 +123,7 @@ func (k *keyed) first() (core.Request, *core.Exchange, error) {
 func (k *keyed) succeed(request core.Request) (*core.Exchange, error) {
 	x, err := k.do(request)
 	if err == nil && x.Class != core.Success {
-		err = core.Skipf("%s did not succeed again: it answered %s", request.Operation, rules.Outcome(k.Contract, x))
+		err = core.Skipf("%s did not succeed again: it answered %s", request.Operation, k.told(x))
 	}
 	return x, err
 }
@@ -172,112 +170,13 @@ func (k *keyed) replay() error {
 	return k.again(noted(request, "a replay"), first)
 }
 
-// mismatch changes each field in turn, since a digest may leave one out.
-func (k *keyed) mismatch() error {
-	const most = 8
-	promise, tried := k.Contract.Promise(k.subject.op, contract.KeyMismatch), 0
-	for _, at := range k.changeable() {
-		// The changed request must work by itself, or validation would answer first.
-		control, ok, err := k.changed(at)
-		if err == nil && ok {
-			_, err = k.succeed(control[1])
-		}
-		if !ok || core.IsSkip(err) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		pair, ok, err := k.changed(at)
-		if err != nil || !ok {
-			return cmp.Or(err, core.Skipf("the request could not be made again"))
-		}
-		request := withKey(pair[0], "a request with a new key")
-		first, err := k.succeed(request)
-		if err != nil {
-			return err
-		}
-		other := noted(pair[1], "its key with another body"+at.String()[1:])
-		other.Key, other.Expects = request.Key, promise.Answers
-		x, moved, err := k.watched(other)
-		if err != nil {
-			return err
-		}
-		if k.session.Report(x, rules.Rejected(k.Contract, rules.IdempotencyMismatch, promise, x, k.where)...) {
-			return nil
-		}
-		k.session.Report(x, rules.NoEffect(x, k.meter.exceeds(moved, 0), k.where)...)
-		if err := k.again(noted(request, "a replay after a mismatch"), first); err != nil {
-			return err
-		}
-		if tried++; tried == most {
-			break
-		}
-	}
-	if tried == 0 {
-		return core.Skipf("no other valid body of %s worked; give its fields examples", k.subject.op.Name)
-	}
-	return nil
-}
-
-// changeable returns the places of the body that can be given another value: those
-// that it has, and then the optional fields that it lacks.
-func (k *keyed) changeable() []jsonv.Location {
-	var places []jsonv.Location
-	var walk func(jsonv.Location, any)
-	walk = func(at jsonv.Location, value any) {
-		list, _ := value.([]any)
-		fields, isObject := value.(map[string]any)
-		switch {
-		case isObject:
-			for _, name := range jsonv.Keys(fields) {
-				walk(at.Field(name), fields[name])
-			}
-		case len(list) > 0:
-			walk(at.Item(0), list[0])
-		case len(at) > 0:
-			places = append(places, at)
-		}
-	}
-	body := k.worked.request.Body.Value
-	walk(nil, body)
-	if fields, isObject := body.(map[string]any); isObject && bodyOf(k.subject.op) != nil {
-		for _, name := range bodyOf(k.subject.op).Schema.Properties() {
-			if _, has := fields[name]; !has {
-				places = append(places, jsonv.Location{}.Field(name))
-			}
-		}
-	}
-	// Another id might be a real one, and another key is no mismatch.
-	return slices.DeleteFunc(places, func(at jsonv.Location) bool {
-		return slices.ContainsFunc(at, func(step jsonv.Step) bool { return namesID(step.Name) || k.isOwnID(k.subject.op, step.Name) }) ||
-			slices.Equal(at, k.Contract.Idempotency.Field) || !k.subject.takes("body", at[0].Name)
-	})
-}
-
-// changed returns a new request, and the same with another value at a place.
-func (k *keyed) changed(at jsonv.Location) (pair [2]core.Request, ok bool, err error) {
-	request, err := k.build(k.worked)
-	if err != nil {
-		return pair, true, err
-	}
-	var body any
-	if media := bodyOf(k.subject.op); media != nil {
-		body, ok = generate.Generator{Seed: k.Seed, Examples: true}.Other(media.Schema.Compiled(), request.Body.Value, at)
-	} else {
-		body, ok = generate.Generator{Seed: k.Seed}.Other(nil, request.Body.Value, at)
-	}
-	pair = [2]core.Request{request, noted(request, "a valid request with another body")}
-	pair[1].Body = &core.Body{Value: body}
-	return pair, ok && k.session.Carries(pair[1]) == nil, nil
-}
-
 func (k *keyed) freshKey() error {
 	request, first, err := k.first()
 	if err != nil {
 		return err
 	}
 	x, moved, err := k.watched(withKey(request, "the same request with another key"))
-	if err != nil || x.Class != core.Success { // to turn it down, the server had to look at it anew
+	if err != nil || x.Outcome() != first.Outcome() { // to answer otherwise, the server had to look at it anew
 		return err
 	}
 	same := rules.Difference(k.Contract, first, x) == ""
@@ -293,11 +192,29 @@ func (k *keyed) freshKey() error {
 	}
 	switch {
 	case k.meter != nil && moved.Sign() == 0 && same:
+		if repeatable, err := k.repeatable(request, first); !repeatable {
+			return err
+		}
 		k.session.Report(x, rules.IdempotencyFreshKey.Broken("a new effect for a new key", "the first answer again, and the witness did not move", k.where)...)
 	case k.meter == nil && same:
 		return core.Skipf("the answers are alike, and only a witness could tell whether there was a new effect")
 	}
 	return nil
+}
+
+// repeatable reports whether a second call must have an effect of its own. An
+// action need not, as with "star", unless it creates or has one without a key.
+func (k *keyed) repeatable(request core.Request, first *core.Exchange) (bool, error) {
+	op := k.subject.op
+	if k.addsTo(op) || k.target(op) == nil || first.Status() == http.StatusCreated {
+		return true, nil
+	}
+	request.Key, request.Note = core.Key{None: true}, "the same request with no key"
+	if op.KeyRequired || k.Contract.Idempotency.Field != nil {
+		return false, nil
+	}
+	_, moved, err := k.watched(request)
+	return err == nil && moved.Sign() != 0, err
 }
 
 func (k *keyed) scope() error {
@@ -310,18 +227,26 @@ func (k *keyed) scope() error {
 	if err != nil {
 		return err
 	}
-	// What that identity gets with a key of its own shows what the first key changed.
+	same := rules.Difference(k.Contract, first, x) == ""
+	if !same && x.Class != core.Failure {
+		return nil
+	}
+	// The same again, with a key for each, shows what sharing the key has changed.
+	request, first, err = k.first()
+	if err != nil {
+		return err
+	}
+	request.As = k.subject.stranger()
 	control, err := k.do(withKey(request, "the same request with a key of its own"))
 	if err != nil {
 		return err
 	}
-	var got string
-	switch alike := rules.Difference(k.Contract, first, control) == ""; {
-	case rules.Difference(k.Contract, first, x) == "" && alike:
+	got := "the first caller's answer"
+	switch {
+	case same && rules.Difference(k.Contract, first, control) == "":
 		return core.Skipf("every caller gets the same answer, so a shared key would not show")
-	case rules.Difference(k.Contract, first, x) == "":
-		got = "the first caller's answer"
-	case x.Class == core.Failure && control.Class == core.Success:
+	case same:
+	case control.Class == core.Success:
 		got = x.Outcome() + ", where a key of its own works"
 	default:
 		return nil
@@ -332,42 +257,5 @@ func (k *keyed) scope() error {
 		findings[0].Level = core.Warning
 	}
 	k.session.Report(x, findings...)
-	return nil
-}
-
-func (k *keyed) keyOrder() error {
-	request, err := k.build(k.worked)
-	if err != nil {
-		return err
-	}
-	request = withKey(request, "a request with a new key")
-	if field := k.Contract.Idempotency.Field; field != nil {
-		request.Body = target.WithKey(request.Body, field, &target.Call{Request: &request, Key: request.Key.Value})
-	}
-	reordered := func() []byte { return jsonv.AppendReversed(nil, request.Body.Value) }
-	for _, at := range k.changeable() { // one field alone has no order
-		if media := bodyOf(k.subject.op); media != nil && len(at) == 1 && string(reordered()) == jsonv.Encode(request.Body.Value) {
-			if body, ok := (generate.Generator{Examples: true}).Other(media.Schema.Compiled(), request.Body.Value, at); ok {
-				request.Body = &core.Body{Value: body}
-			}
-		}
-	}
-	if string(reordered()) == jsonv.Encode(request.Body.Value) {
-		return core.Skipf("the body has no two fields to reorder")
-	}
-	first, err := k.succeed(request)
-	if err != nil {
-		return err
-	}
-	request.Body = &core.Body{Raw: reordered()}
-	x, err := k.do(noted(request, "a retry with its fields in another order"))
-	if err != nil {
-		return err
-	}
-	rule := rules.IdempotencyKeyOrder
-	if x.Class == core.Success {
-		rule = rules.IdempotencyReplay
-	}
-	k.session.Report(x, rules.Replayed(k.Contract, rule, first, x, k.where)...)
 	return nil
 }

@@ -1,14 +1,11 @@
 package probes
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/generate"
 	"github.com/conform/conform/internal/jsonv"
-	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/spec"
 	"github.com/conform/conform/internal/template"
 	"github.com/conform/conform/internal/wire"
@@ -47,7 +44,7 @@ func (p *prober) origins(op *operation) []origin {
 
 // address returns the values of an operation's path, and the thing of ours that
 // they name, if any.
-func (p *prober) address(op *operation, from origin) (path []any, own *thing, err error) {
+func (p *prober) address(op *operation, from origin, with *setting) (path []any, own *thing, err error) {
 	slots, r := p.slots[op], p.target(op)
 	if makes := p.creates[op]; makes != nil {
 		if path, err = p.addressParent(makes); err != nil || !makes.byPut() {
@@ -60,11 +57,8 @@ func (p *prober) address(op *operation, from origin) (path []any, own *thing, er
 	switch {
 	case r == nil:
 	case from == made:
-		if own, err = p.create(r); err != nil {
-			return nil, nil, unaddressed{err}
-		}
-		if !op.Reads() && own.via != p.via(op) && !p.sharesState(own) {
-			return nil, nil, unaddressed{core.Skipf("%s is not bound on %s, and an id from %s might name something else there", r.creator.Name, p.via(op), own.via)}
+		if own, err = p.thingFor(op, r, with); err != nil {
+			return nil, nil, err
 		}
 		path = own.path
 	default:
@@ -83,6 +77,20 @@ func (p *prober) address(op *operation, from origin) (path []any, own *thing, er
 	return p.complete(op, path), own, nil
 }
 
+// thingFor makes a thing for an operation to be called on.
+func (p *prober) thingFor(op *operation, r *resource, with *setting) (*thing, error) {
+	own, err := p.provide(r, with)
+	switch {
+	case err != nil && with != nil: // another setting may do
+		return nil, err
+	case err != nil:
+		return nil, unaddressed{err}
+	case !op.Reads() && !p.sharesState(own, p.via(op)):
+		return nil, unaddressed{core.Skipf("%s is not bound on %s, and an id from %s might name something else there", r.creator.Name, p.via(op), own.via)}
+	}
+	return own, nil
+}
+
 // addressParent returns the path values of the collection that a resource is made in.
 func (p *prober) addressParent(r *resource) (path []any, err error) {
 	parent := p.parent(r)
@@ -90,13 +98,13 @@ func (p *prober) addressParent(r *resource) (path []any, err error) {
 		return nil, nil
 	}
 	if !p.lent(r) {
-		own, err := p.create(parent)
+		own, err := p.thingFor(r.creator, parent, nil)
 		if err != nil {
-			return nil, unaddressed{err}
+			return nil, err
 		}
 		return own.path, nil
 	}
-	for _, s := range p.slots[r.creator][:r.position] {
+	for _, s := range p.above(r) {
 		value, err := p.readable(r.creator, s, path, given)
 		if err != nil {
 			return nil, err
@@ -172,29 +180,21 @@ func (d *deriver) documented(param *spec.Param) (any, bool) {
 
 // plausible returns a valid value for a parameter that is no id.
 func (p *prober) plausible(op *operation, param *spec.Param) (any, bool) {
-	if value, found := p.given(op, param, p.scope(template.Unique())); found && (op.Reads() || !namesID(param.Name)) {
+	if value, found := p.given(op, param, p.scope(template.Unique())); found && (op.Reads() || !generate.NamesID(param.Name)) {
 		return value, true
 	}
-	if value, found := p.documented(param); found && (op.Reads() || !namesID(param.Name)) {
+	if value, found := p.documented(param); found && (op.Reads() || !generate.NamesID(param.Name)) {
 		return value, true
 	}
-	if id, bits := generate.ID(param.Schema.Compiled(), nil); bits > 0 && !op.Reads() && namesID(param.Name) {
+	if id, bits := generate.ID(param.Schema.Compiled(), nil); bits > 0 && !op.Reads() && generate.NamesID(param.Name) {
 		return id, true
 	}
-	return generate.Generator{Seed: p.seed(op, param.ID())}.Value(param.Name, param.Schema.Compiled())
-}
-
-func namesID(name string) bool {
-	for _, ending := range []string{"_id", "-id", "Id", "ID", "_ids", "Ids"} {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return name == "id" || name == "ids"
+	return generate.Generator{Seed: p.seed(op, param.ID()), SmallIDs: op.Reads()}.Value(param.Name, param.Schema.Compiled())
 }
 
 // discover returns ids of a resource that exist, from a link or else a listing.
 func (p *prober) discover(r *resource, parents []any) ([]any, error) {
+	defer p.serve()()
 	for _, l := range r.links {
 		if !l.from.Reads() || p.target(l.from) == r || slices.Contains(p.making, r) || !l.from.On(p.via(l.from)) || l.from.Flaw() != nil {
 			continue
@@ -221,6 +221,9 @@ func (p *prober) list(r *resource, parents []any) ([]any, error) {
 		return nil, err
 	}
 	x, err := p.do(request)
+	if err == nil && p.errand && p.Contract.Busy(x) { // only a request that is judged is retried
+		x, err = p.session.Do(p.ctx, request)
+	}
 	if err != nil || x.Class != core.Success {
 		return nil, err
 	}
@@ -231,107 +234,4 @@ func (p *prober) list(r *resource, parents []any) ([]any, error) {
 		}
 	}
 	return ids, nil
-}
-
-// items finds the list in a listing's body.
-func items(body any, noun string, depth int) []any {
-	if list, ok := body.([]any); ok {
-		return list
-	}
-	object, _ := body.(map[string]any)
-	names := jsonv.Keys(object)
-	likely := func(name string) int {
-		return -boolInt(singular(name) == noun || slices.Contains([]string{"data", "items", "results", "value"}, name))
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return likely(a) - likely(b) })
-	for _, name := range names {
-		if depth == 0 {
-			break
-		}
-		if list := items(object[name], noun, depth-1); len(list) > 0 || likely(name) != 0 && list != nil {
-			return list
-		}
-	}
-	return nil
-}
-
-// idIn finds a resource's own id in its representation. It never looks into
-// other members, whose ids are those of other things.
-func (r *resource) idIn(body any) any {
-	object, isObject := body.(map[string]any)
-	if !isObject {
-		return r.asID(body)
-	}
-	param := plain(r.param.Name)
-	wanted := []string{param, strings.TrimPrefix(param, r.noun)}
-	if strings.HasSuffix(param, "id") || param == r.noun || r.param.Schema == nil {
-		wanted = append(wanted, r.noun+"id", "id", "uuid")
-	}
-	if param == r.noun || r.param.Schema == nil {
-		wanted = append(wanted, "slug", "key", "name")
-	}
-	for _, want := range wanted {
-		for _, name := range jsonv.Keys(object) {
-			if id := r.asID(object[name]); plain(name) == want && id != nil {
-				return id
-			}
-		}
-	}
-	for _, name := range jsonv.Keys(object) {
-		_, wraps := object[name].(map[string]any)
-		if wraps && (plain(name) == r.noun || slices.Contains([]string{"data", "result", "item", "metadata"}, name)) {
-			if id := r.idIn(object[name]); id != nil {
-				return id
-			}
-		}
-	}
-	return nil
-}
-
-// asID returns a value as the id's parameter would have it, or nil if it is none.
-func (r *resource) asID(value any) any {
-	if text, isText := value.(string); (!isText || text == "") && jsonv.Rat(value) == nil {
-		return nil
-	}
-	if r.param.Schema.Accepts(value) {
-		return value
-	}
-	if id := wire.AsText(r.param.Schema.Compiled(), value); r.param.Schema.Accepts(id) {
-		return id
-	}
-	return nil
-}
-
-// idAt returns the id in a URL of the resource's item route, or nil.
-func (r *resource) idAt(location string) any {
-	u, err := url.Parse(location)
-	if err != nil || location == "" {
-		return nil
-	}
-	path := "/" + strings.Trim(u.EscapedPath(), "/")
-	for ; path != ""; path = path[1:] { // a base path may come first
-		if values, ok := r.item.Match(path); ok && path[0] == '/' {
-			return r.asID(values[len(values)-1])
-		}
-	}
-	return nil
-}
-
-// evaluate returns the value of a link's runtime expression, or nil.
-func (l link) evaluate(x *core.Exchange) any {
-	expression := strings.Trim(l.expression, "{}")
-	at := func(value any, pointer string) any { return source.FromValue(value, core.Pos{}).At(pointer).Value() }
-	if pointer, ok := strings.CutPrefix(expression, "$response.body"); ok {
-		return at(x.Content.Value, strings.TrimPrefix(pointer, "#"))
-	}
-	if pointer, ok := strings.CutPrefix(expression, "$request.body"); ok && x.Request.Body != nil {
-		return at(x.Request.Body.Value, strings.TrimPrefix(pointer, "#"))
-	}
-	if name, ok := strings.CutPrefix(expression, "$response.header."); ok && x.HTTP != nil && x.HTTP.Header.Get(name) != "" {
-		return x.HTTP.Header.Get(name)
-	}
-	if rest, ok := strings.CutPrefix(expression, "$request."); ok {
-		return x.Request.Params[rest[strings.IndexByte(rest, '.')+1:]]
-	}
-	return nil
 }

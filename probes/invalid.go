@@ -1,9 +1,10 @@
 package probes
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -14,14 +15,9 @@ import (
 	"github.com/conform/conform/internal/rules"
 	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/spec"
-	"github.com/conform/conform/internal/wire"
 )
 
-const (
-	mostFields = 200
-	// longestText keeps a request line or a header within what every server reads.
-	longestText = 2000
-)
+const mostFields = 200
 
 // invalidInput returns a family for each parameter and each field of the body.
 func (s subject) invalidInput() []family {
@@ -81,10 +77,11 @@ func (s subject) breakable(media *spec.Media, at jsonv.Location) bool {
 
 // reach returns a sample that works and whose body has a place to break.
 func (p *prober) reach(worked *sample, media *spec.Media, at jsonv.Location) (*sample, error) {
-	if worked.request.Body != nil && generate.Reaches(media.Schema.Compiled(), worked.request.Body.Value, at) {
+	reached := worked.request.Body != nil && generate.Reaches(media.Schema.Compiled(), worked.request.Body.Value, at)
+	if reached && !p.unproven(worked, media, at) {
 		return worked, nil
 	}
-	grafted, anew := worked.recipe, recipe{generate: generate.Generator{Examples: true, Toward: at}, renew: true, after: worked.recipe.after}
+	grafted, anew := worked.recipe, recipe{generate: generate.Generator{Examples: true, Toward: at}, renew: true, literal: worked.recipe.literal, prelude: worked.recipe.prelude}
 	grafted.graft = at
 	outcome := "none could be made"
 	for _, r := range []recipe{grafted, anew} {
@@ -96,22 +93,34 @@ func (p *prober) reach(worked *sample, media *spec.Media, at jsonv.Location) (*s
 		case s.answer.Class != core.Failure && generate.Reaches(media.Schema.Compiled(), s.request.Body.Value, at):
 			return s, nil
 		default:
-			outcome = "it answered " + rules.Outcome(p.Contract, s.answer)
+			outcome = "it answered " + p.told(s.answer)
 		}
+	}
+	if reached {
+		return worked, nil
 	}
 	return nil, core.Skipf("no request of %s with body%s worked: %s; add that field to its example", worked.op.Name, at.String()[1:], outcome)
 }
 
-// graft adds to a body the valid branch that leads to a place.
-func (p *prober) graft(op *operation, media *spec.Media, body any, at jsonv.Location) (any, error) {
+// unproven reports whether a body lacks a list, an object or an id. One that is
+// only made up might be turned down for more than what is broken in it.
+func (p *prober) unproven(worked *sample, media *spec.Media, at jsonv.Location) bool {
+	body := worked.request.Body.Value
+	_, present := at.Get(body)
+	types := schema.Types(generate.SchemaAt(media.Schema.Compiled(), body, at))
+	return !present && (slices.Contains(types, "array") || slices.Contains(types, "object") || !p.atOwnID(worked.op, at) && p.holdsID(worked.op, body, at))
+}
+
+// graft adds to a body the valid branch that leads to a place, and tells where.
+func (p *prober) graft(op *operation, media *spec.Media, body any, at jsonv.Location) (any, jsonv.Location, error) {
 	donor, _ := generate.Generator{Seed: p.seed(op, "body"), Examples: true, Toward: at}.Value("", media.Schema.Compiled())
 	for depth := len(at); depth > 0; depth-- {
 		branch, found := at[:depth].Get(donor)
 		if grafted := at[:depth].Set(body, branch); found && media.Schema.Accepts(grafted) {
-			return grafted, nil
+			return grafted, at[:depth], nil
 		}
 	}
-	return nil, core.Skipf("the field does not go with the rest of the example")
+	return body, nil, core.Skipf("the field does not go with the rest of the example")
 }
 
 func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Request) []trial {
@@ -120,13 +129,16 @@ func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Req
 	asText := s.surface == core.HTTP && !isJSON(media) || s.surface == core.CLI && !s.op.Binds("body")
 	breaches := generate.Breaches(compiled, valid.Body.Value, at)
 	for _, b := range breaches {
+		if asText && len(at) > 1 && emptied(b, at) {
+			b.Root = withSibling(compiled, b.Root, at)
+		}
 		value, _ := at.Get(b.Root)
 		_, isObject := b.Root.(map[string]any)
 		switch {
-		case asText && !survivesAsText(compiled, b, value, breaches[0].Keyword == "required"):
+		case asText && !survivesAsText(compiled, b, at, breaches[0].Keyword == "required"):
 		// The body's fields are arguments among others there, so it has no outside.
 		case len(at) == 0 && (s.surface == core.MCP || s.surface == core.CLI && asText) && (!isObject || b.Keyword == "additionalProperties"):
-		case !s.op.Reads() && value == true && len(at) > 0 && namesID(at[len(at)-1].Name): // it may be coerced to the id 1
+		case !s.op.Reads() && s.holdsID(s.op, valid.Body.Value, at) && b.Keyword == "type" && mayNameAnother(value, at, valid.Body.Value):
 		case s.Contract.MaxBodyBytes > 0 && len(jsonv.Encode(b.Root)) > s.Contract.MaxBodyBytes:
 		default:
 			t := s.breach(valid, "body"+at.String()[1:], media.Schema, b)
@@ -136,7 +148,25 @@ func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Req
 			trials = append(trials, t)
 		}
 	}
+	// A parser may take this for infinity, or for no JSON at all, so only a crash is wrong.
+	if !asText && s.surface == core.HTTP && slices.Equal(schema.Types(generate.SchemaAt(compiled, valid.Body.Value, at)), []string{"integer"}) {
+		t := s.trial(valid, "body"+at.String()[1:]+": too large for a float", rules.InputInvalid, contract.InvalidInput)
+		t.request.Body, t.promise, t.mayPass = &core.Body{Value: at.Set(valid.Body.Value, json.Number("1e999"))}, contract.Promise{}, true
+		trials = append(trials, t)
+	}
 	return trials
+}
+
+// mayNameAnother reports whether a lenient server could read a wrong value as a
+// small id, other than the one at its place in the valid body.
+func mayNameAnother(wrong any, at jsonv.Location, valid any) bool {
+	id := jsonv.Rat(jsonv.Decode([]byte(jsonv.Text(wrong))).Value)
+	if id == nil {
+		return wrong == true
+	}
+	near, _ := id.Float64()
+	own, _ := at.Get(valid)
+	return near < 1<<unguessableRead && jsonv.Text(own) != strconv.Itoa(int(near))
 }
 
 func (s subject) breach(valid core.Request, place string, judge *schema.Schema, b generate.Breach) trial {
@@ -149,29 +179,6 @@ func (s subject) breach(valid core.Request, place string, judge *schema.Schema, 
 		}
 	}
 	return t
-}
-
-// survivesAsText reports whether a breach is still one after a way that only carries
-// text: "2" is then the same as 2, and an empty value much the same as none.
-func survivesAsText(compiled *jsonschema.Schema, b generate.Breach, value any, required bool) bool {
-	switch value := value.(type) {
-	case nil:
-		return b.Keyword == "required"
-	case []any:
-		if b.Keyword == "type" || len(value) == 0 && !required {
-			return false
-		}
-	case map[string]any:
-		if b.Keyword == "type" || b.Keyword == "additionalProperties" || len(value) == 0 && !required {
-			return false
-		}
-	default:
-		// 1 is a common spelling of true.
-		if text := jsonv.Text(value); text == "" && !required || b.Keyword == "type" && (text == "1" || text == "text") {
-			return false
-		}
-	}
-	return schema.Breaks(compiled, wire.AsText(compiled, b.Root))
 }
 
 func (s subject) paramTrials(param *spec.Param, valid core.Request) []trial {
@@ -191,12 +198,12 @@ func (s subject) paramTrials(param *spec.Param, valid core.Request) []trial {
 	for _, at := range places {
 		root, given := param.From(valid.Params)
 		if !given || !generate.Reaches(compiled, root, at) {
-			if root, given = (generate.Generator{Examples: s.op.Reads(), Toward: at}).Value(param.Name, compiled); !given {
+			if root, given = (generate.Generator{Examples: s.op.Reads(), SmallIDs: s.op.Reads(), Toward: at}).Value(param.Name, compiled); !given {
 				continue
 			}
 		}
 		for _, b := range generate.Breaches(compiled, root, at) {
-			if value, _ := at.Get(b.Root); s.sendable(param, b, value) {
+			if s.sendable(param, b, at) {
 				t := s.breach(valid, name+at.String()[1:], param.Schema, b)
 				if setParam(&t.request, s.model, param, b.Root); param.In == spec.InPath { // a router may not even match it
 					t.also = []contract.Promise{s.Contract.Promise(s.op, contract.NotFound), s.Contract.Answers[contract.UnknownRoute], {Answers: core.Answers{{Status: http.StatusNotFound}}}}
@@ -207,19 +214,4 @@ func (s subject) paramTrials(param *spec.Param, valid core.Request) []trial {
 		}
 	}
 	return trials
-}
-
-func (s subject) sendable(param *spec.Param, b generate.Breach, value any) bool {
-	text := wire.Param(param, b.Root)
-	_, isText := value.(string)
-	switch {
-	case len(text) > longestText, param.In == spec.InHeader && strings.TrimSpace(text) != text:
-		return false
-	case param.In == spec.InPath && wire.CheckPathValue("", b.Root) != nil:
-		return false
-	// A lenient server could read 0, 1.5 or a short text as an id that is not ours.
-	case !s.op.Reads() && (param.In == spec.InPath || namesID(param.Name)) && (!isText || len(text) < 8):
-		return false
-	}
-	return spec.IsJSON(param.MediaType) || survivesAsText(param.Schema.Compiled(), b, value, param.Required)
 }

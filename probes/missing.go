@@ -1,6 +1,7 @@
 package probes
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -34,33 +35,37 @@ func (s subject) notFound() {
 		return
 	}
 	s.add("not-found", "", func(p *prober) error {
-		path, err := p.nowhere(s.op, r)
-		if err != nil {
-			return err
+		paths, err := p.nowhere(s.op, r)
+		for i := 0; err == nil && i < len(paths); i++ {
+			err = s.askFor(p, r, paths[i])
 		}
-		request, err := p.requestAt(s.op, path)
-		if err != nil {
-			return err
-		}
-		t := s.trial(request, "an id that does not exist", rules.InputNotFound, contract.NotFound)
-		t.mayPass = !s.promisesNotFound(r)
-		x, err := p.send(t)
-		if err != nil || p.kept(t, x) {
-			return err
-		}
-		if x.Class == core.Failure {
-			if err := p.blameless(s.op, x); err != nil {
-				return err
-			}
-		}
-		p.session.Report(x, rules.Rejected(p.Contract, t.rule, t.promise, x, s.op.Where)...)
-		return nil
+		return err
 	})
 }
 
+func (s subject) askFor(p *prober, r *resource, path []any) error {
+	request, err := p.requestAt(s.op, path)
+	if err != nil {
+		return err
+	}
+	t := s.trial(request, "an id that does not exist", rules.InputNotFound, contract.NotFound)
+	t.mayPass = !s.promisesNotFound(r)
+	x, err := p.send(t)
+	if err != nil || p.kept(t, x) {
+		return err
+	}
+	if x.Class == core.Failure {
+		if err := p.blameless(s.op, x); err != nil {
+			return err
+		}
+	}
+	p.session.Report(x, rules.Rejected(p.Contract, t.rule, t.promise, x, s.op.Where)...)
+	return nil
+}
+
 // promisesNotFound reports whether a success would be wrong. It is not for a name
-// that is only an argument, for a PUT that creates, or for a DELETE that is
-// documented never to fail.
+// that is only an argument, for a PUT that creates, or for a DELETE or a listing
+// that is documented never to fail.
 func (s subject) promisesNotFound(r *resource) bool {
 	documents := func(statuses ...string) bool {
 		return slices.ContainsFunc(s.model.Responses, func(r *spec.Response) bool { return slices.Contains(statuses, r.Status) })
@@ -74,34 +79,46 @@ func (s subject) promisesNotFound(r *resource) bool {
 		return true
 	case s.op.Method == http.MethodPut:
 		return false
-	case s.op.Method == http.MethodDelete && !s.Contract.Answers[contract.NotFound].Stated():
+	case s.Contract.Answers[contract.NotFound].Stated():
+	case s.op.Method == http.MethodDelete, s.op.Reads() && shapeOf(s.op.Template) != shapeOf(r.item):
 		return false
 	}
 	return r.creator != nil || r.lister != nil || strings.HasSuffix(plain(r.param.Name), "id")
 }
 
-// nowhere returns a path whose last id is random, under real parents if there are any.
-func (p *prober) nowhere(op *operation, r *resource) (path []any, err error) {
+// nowhere returns paths whose last id is random: under a parent of ours, where the
+// id itself is looked up, and under one that is read or is as unreal as the id.
+func (p *prober) nowhere(op *operation, r *resource) (paths [][]any, err error) {
+	var parents []any
+	var parent *resource
 	for _, s := range p.slots[op][:r.position] {
-		value, err := p.readable(op, s, path, given, discovered, documented, invented)
+		value, err := p.readable(op, s, parents, given, discovered, documented, invented)
 		if err != nil {
 			return nil, err
 		}
-		// A write might create under its parent, so that must be as unreal as its id.
-		if s.resource != nil && !op.Reads() {
+		// A write might create under its parent.
+		if parent = cmp.Or(s.resource, parent); s.resource != nil && (!op.Reads() || p.canMake(s.resource)) {
 			var ok bool
 			if value, ok = p.unguessable(op, s.resource, value); !ok {
 				return nil, core.Skipf("the ids of %q are too few for one to be surely missing", s.param.Name)
 			}
 		}
-		path = append(path, value)
+		parents = append(parents, value)
 	}
-	like, err := p.readable(op, p.slots[op][r.position], path, given, documented, discovered)
+	paths = [][]any{parents}
+	if parent != nil && p.canMake(parent) {
+		if own, err := p.thingFor(op, parent, nil); err == nil {
+			paths = slices.Insert(paths, 0, p.complete(op, own.path)[:r.position:r.position])
+		} else if !core.IsSkip(err) {
+			return nil, err
+		}
+	}
+	like, err := p.readable(op, p.slots[op][r.position], paths[0], given, documented, discovered)
 	if err != nil && !core.IsSkip(err) {
 		return nil, err
 	}
 	if like == nil && p.canMake(r) {
-		if own, err := p.create(r); err == nil {
+		if own, err := p.provide(r, nil); err == nil {
 			like = own.path[r.position]
 		} else if !core.IsSkip(err) {
 			return nil, err
@@ -112,7 +129,10 @@ func (p *prober) nowhere(op *operation, r *resource) (path []any, err error) {
 		id, _ = p.unguessable(op, r, "") // the schema alone allows enough
 	}
 	p.random = append(p.random, jsonv.Text(id))
-	return append(path, id), nil
+	for i := range paths {
+		paths[i] = append(paths[i], id)
+	}
+	return paths, nil
 }
 
 // blameless returns a skip if an error may be about something else than the id:

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
 	"github.com/conform/conform/internal/template"
 )
@@ -19,18 +22,30 @@ type prober struct {
 	session core.Session
 	surface core.Surface
 
-	offline bool // no target may be asked for an id
-	working map[*operation]*sample
-	making  []*resource
-	made    map[thingID]*thing
-	before  map[*resource][]string // ids that were listed before we made any
-	random  []string               // values that we drew, so that no older thing can have them
+	offline bool         // no target may be asked for an id
+	errand  bool         // answers are only looked at, and no rule judges them
+	joined  bool         // the surface has the same things as HTTP
+	serving bool         // calls only prepare, witness or clean up
+	judging *rules.Judge // set while every answer has been flawless, if that is asked
+
+	working  map[call]*sample
+	making   []*resource
+	made     map[thingID]*thing
+	stubborn []*thing // those whose removal was turned down
+	before   map[collection][]string
+	random   []string // values that we drew, so that no older thing can have them
+}
+
+// A call is an operation on the surface that carries it.
+type call struct {
+	op  *operation
+	via core.Surface
 }
 
 func newProber(ctx context.Context, d *deriver, s core.Session, surface core.Surface) *prober {
 	return &prober{
 		deriver: d, ctx: ctx, session: s, surface: surface,
-		working: map[*operation]*sample{}, made: map[thingID]*thing{}, before: map[*resource][]string{},
+		working: map[call]*sample{}, made: map[thingID]*thing{}, before: map[collection][]string{},
 	}
 }
 
@@ -42,15 +57,23 @@ type sample struct {
 	// The request that worked, and its answer.
 	request core.Request
 	answer  *core.Exchange
+	unsent  bool // another case had the answer, to a request like this one
 }
 
-// via returns the surface for a call that only serves a probe: the probe's own,
-// or else HTTP.
+// via returns the surface for a call: the probe's own, or else HTTP. That also
+// takes what only serves a probe of the CLI, where it saves a process.
 func (p *prober) via(op *operation) core.Surface {
-	if op.On(p.surface) || !p.has(core.HTTP) {
-		return p.surface
+	if p.has(core.HTTP) && (!op.On(p.surface) || p.serving && p.joined && p.surface == core.CLI && p.sameCaller()) {
+		return core.HTTP
 	}
-	return core.HTTP
+	return p.surface
+}
+
+// serve marks the calls that follow as not under test, until done is called.
+func (p *prober) serve() (done func()) {
+	was := p.serving
+	p.serving = true
+	return func() { p.serving = was }
 }
 
 // do sends a request. Whatever it makes, rightly or not, is removed afterwards.
@@ -58,11 +81,25 @@ func (p *prober) do(request core.Request) (*core.Exchange, error) {
 	if err := p.survey(request); err != nil {
 		return nil, err
 	}
-	x, err := p.session.Do(p.ctx, request)
-	if err == nil {
-		p.track(x)
+	// A key in a body that is sent again would make a replay of it.
+	if op := p.Contract.Operation(request.Operation); op != nil && op.Idempotent.Value && request.Key == (core.Key{}) &&
+		p.Contract.Idempotency.Field != nil && p.Contract.Idempotency.Travels(request.Via, op) {
+		request.Key.Value = template.UUID()
 	}
-	return x, err
+	request.Synthetic = request.Synthetic || p.errand
+	x, err := p.session.Do(p.ctx, request)
+	if err != nil {
+		p.judging = nil
+		return nil, err
+	}
+	if p.track(x); p.judging != nil {
+		again := *x
+		again.Class, again.Refusals = "", nil
+		if findings, err := p.judging.Exchange(&again); findings != nil || err != nil {
+			p.judging = nil
+		}
+	}
+	return x, nil
 }
 
 // A stuck error says that no request worked. It is a skip.
@@ -75,13 +112,28 @@ func (s stuck) Unwrap() error { return s.error }
 
 // work returns a sample whose request has just been a success or, failing that, a refusal.
 func (p *prober) work(op *operation) (*sample, error) {
-	if known := p.working[op]; known != nil {
+	key := call{op, p.via(op)}
+	if known := p.working[key]; known != nil {
 		return known, nil
 	}
+	s, err := p.search(op, p.recipes(op))
+	if none, isStuck := errors.AsType[stuck](err); isStuck && none.last != nil && !p.turnedAway(none.last) {
+		if prepared, failure := p.prepared(op); !core.IsSkip(failure) {
+			s, err = prepared, failure
+		}
+	}
+	if err == nil && s.answer.Class == core.Success {
+		p.working[key] = s
+	}
+	return s, err
+}
+
+// search tries recipes until one works.
+func (p *prober) search(op *operation, recipes []recipe) (*sample, error) {
 	var refused *sample
 	failure := stuck{error: core.Skipf("no valid request of %s could be made", op.Name)}
 	for _, origin := range p.origins(op) {
-		for _, r := range p.recipes(op) {
+		for _, r := range recipes {
 			s := &sample{op: op, recipe: r, origin: origin}
 			err := p.attempt(s)
 			switch {
@@ -92,12 +144,11 @@ func (p *prober) work(op *operation) (*sample, error) {
 			case err != nil:
 				return nil, err
 			case s.answer.Class == core.Success && p.Contract.Disguised(s.answer) == nil:
-				p.working[op] = s
 				return s, nil
 			case s.answer.Class == core.Refusal && refused == nil:
 				refused = s
 			case failure.last == nil:
-				failure = stuck{core.Skipf("no request of %s worked: it answered %s%s", op.Name, rules.Outcome(p.Contract, s.answer), p.advice(op, s.answer)), s.answer}
+				failure = stuck{core.Skipf("no request of %s worked: it answered %s%s", op.Name, p.told(s.answer), p.advice(op, s.answer)), s.answer}
 			}
 			if err == nil && p.turnedAway(s.answer) {
 				return nil, failure
@@ -111,6 +162,33 @@ func (p *prober) work(op *operation) (*sample, error) {
 		return refused, nil
 	}
 	return nil, failure
+}
+
+var (
+	token    = regexp.MustCompile(`[\w-]+`)
+	freeText = regexp.MustCompile(`^[a-z]{12}$`) // as it is generated
+)
+
+// told describes an answer in a skip's reason. It leaves out ids and random
+// text, so that equal reasons can be shown as one.
+func (p *prober) told(x *core.Exchange) string {
+	var sent []string
+	for _, value := range p.pathOf(x.Request) {
+		sent = append(sent, jsonv.Text(value))
+	}
+	if x.Request.Body != nil {
+		for text := range jsonv.Strings(x.Request.Body.Value) {
+			sent = append(sent, slices.DeleteFunc(token.FindAllString(text, 8), func(word string) bool { return !freeText.MatchString(word) })...)
+		}
+	}
+	message := strings.TrimPrefix(rules.Outcome(p.Contract, x), x.Outcome())
+	return x.Outcome() + token.ReplaceAllStringFunc(message, func(word string) string {
+		if slices.Contains(sent, word) || len(word) >= 8 && strings.ContainsAny(word, "0123456789") ||
+			slices.ContainsFunc(p.random, func(drawn string) bool { return strings.Contains(word, drawn) }) {
+			return "…"
+		}
+		return word
+	})
 }
 
 func (p *prober) attempt(s *sample) (err error) {
@@ -137,6 +215,9 @@ func (p *prober) advice(op *operation, x *core.Exchange) string {
 		return "; give credentials with --header, or under identities in conform.yaml"
 	case p.Contract.Gone(x) && p.target(op) != nil && op.Reads():
 		return "; give an existing id under params in conform.yaml"
+	}
+	if p.target(op) != nil && p.Contract.Among(x, core.Answers{{Status: http.StatusConflict}}) {
+		return "; if it needs a state that probes cannot bring about, call it from a suite"
 	}
 	return "; give it an example in the contract"
 }

@@ -1,7 +1,7 @@
 // Package probes derives cases from a contract, a file for each family.
 //
 // A probe is an ordinary case: it sends through the session, on any surface, and
-// depends on no other, so it can be filtered, sharded and repeated. A negative
+// needs no other, so it can be filtered, sharded and repeated. A negative
 // probe first finds a request that works, then changes one thing in it.
 package probes
 
@@ -39,10 +39,11 @@ type Rejected struct {
 
 type operation = contract.Operation
 
-// A deriver holds what is known before the run. Cases only read it.
+// A deriver holds what is known before the run. Cases only read it, apart from its memory.
 type deriver struct {
 	Options
 	*atlas
+	memory  memory
 	cases   []*core.Case
 	leftOut []reports.LeftOut
 }
@@ -130,7 +131,10 @@ func (s subject) add(family, detail string, run func(*prober) error) *core.Case 
 	if detail != "" {
 		name += "/" + detail
 	}
-	return s.probe(name, family, s.surface, s.op.Where, run)
+	return s.probe(name, family, s.surface, s.op.Where, func(p *prober) error {
+		p.joined = p.sameBackend()
+		return run(p)
+	})
 }
 
 // seed returns the seed of one value, so that no other part of the spec moves it.

@@ -1,6 +1,7 @@
 package probes
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -22,12 +23,14 @@ type recipe struct {
 	generate generate.Generator
 	renew    bool           // replace names that are likely to have to be unique
 	graft    jsonv.Location // a place to add to the body
-	after    *operation     // an action that has to come first, on the same thing
+	literal  bool           // take only a field that is named so for an id
+	setting  *setting
+	prelude  *prelude
 }
 
 // recipes returns an operation's recipes, the likeliest to work first.
 func (d *deriver) recipes(op *operation) []recipe {
-	const mostExamples, mostActions = 3, 3
+	const mostExamples = 3
 	var all []recipe
 	if op.Example != nil {
 		all = append(all, recipe{contract: true})
@@ -47,23 +50,20 @@ func (d *deriver) recipes(op *operation) []recipe {
 			}
 			all = append(all, r)
 		}
-		all = append(all, recipe{generate: generate.Generator{Examples: true, Full: true}}, recipe{})
+		all = append(all, recipe{generate: generate.Generator{Examples: true, Full: true}, renew: !op.Reads()}, recipe{})
 	}
-	// An action may need another before it, as "complete" needs "claim".
-	if r := d.target(op); r != nil && !op.Reads() && d.creates[op] == nil {
-		plain := len(all)
-		for _, other := range d.Contract.Operations {
-			if other != op && len(all) < plain+mostActions && d.isAction(other, r) {
-				all = append(all, all[0])
-				all[len(all)-1].after = other
-			}
-		}
+	if all[0].contract || bodyOf(op) == nil {
+		return all
+	}
+	// A field that is named like a resource may hold a mere name.
+	if slices.ContainsFunc(bodyOf(op).Schema.Properties(), func(name string) bool {
+		return !generate.NamesID(name) && d.referred(name, property(bodyOf(op), name)) != nil
+	}) {
+		literal := all[0]
+		literal.literal = true
+		all = append(all, literal)
 	}
 	return all
-}
-
-func (d *deriver) isAction(op *operation, on *resource) bool {
-	return op.Method == http.MethodPost && !op.Reads() && !op.Exclude && d.target(op) == on && d.creates[op] == nil && op.Flaw() == nil
 }
 
 // bodyOf returns the body that an operation takes, or nil.
@@ -80,18 +80,13 @@ func (d *deriver) namesAnswer(example spec.Example) bool {
 
 // build makes a new request by a sample's recipe, with any thing that it needs.
 func (p *prober) build(s *sample) (core.Request, error) {
-	path, own, err := p.address(s.op, s.origin)
+	steps := cmp.Or(s.recipe.prelude, &prelude{})
+	path, own, err := p.address(s.op, s.origin, steps.creation)
+	if err == nil {
+		err = p.perform(steps, own)
+	}
 	if err != nil {
 		return core.Request{}, err
-	}
-	if first := s.recipe.after; first != nil {
-		request, err := p.requestAt(first, own.path)
-		if err == nil {
-			_, err = p.do(request)
-		}
-		if err != nil {
-			return core.Request{}, err
-		}
 	}
 	return p.assemble(s.op, s.recipe, path, own)
 }
@@ -133,22 +128,10 @@ func (p *prober) assemble(op *operation, r recipe, path []any, own *thing) (core
 			setParam(&request, model, param, value)
 		}
 	}
-	if media := bodyOf(op); media != nil && request.Body == nil {
-		if err := p.fillBody(op, media, r, &request, own); err != nil {
-			return request, err
-		}
+	if err := p.fillBody(op, r, &request, own); err != nil {
+		return request, err
 	}
-	if r.graft != nil {
-		body, err := p.graft(op, bodyOf(op), request.Body.Value, r.graft)
-		if err == nil && !r.contract {
-			body, err = p.adapt(op, bodyOf(op), recipe{generate: generate.Generator{Toward: r.graft}}, body, own)
-		}
-		if err != nil {
-			return request, err
-		}
-		request.Body = &core.Body{Value: body}
-	}
-	return p.trim(op, request)
+	return p.trim(op, r.setting.apply(op, request))
 }
 
 func setParam(request *core.Request, model *spec.Model, param *spec.Param, value any) {
@@ -209,8 +192,13 @@ func (p *prober) argument(op *operation, param *spec.Param, own *thing) (any, er
 		}
 		return "*", nil
 	}
+	if param.In == spec.InHeader && strings.Contains(strings.ToLower(param.Name), "idempotency") { // an example's key would replay
+		if key := template.UUID(); param.Schema.Accepts(key) {
+			return key, nil
+		}
+	}
 	if _, given := p.given(op, param, nil); !given || !op.Reads() {
-		if id, err := p.refer(op, param.Name); id != nil || err != nil {
+		if id, err := p.refer(op, p.referred(param.Name, param.Schema.Compiled())); id != nil || err != nil {
 			return wire.AsText(param.Schema.Compiled(), id), err
 		}
 	}
@@ -220,15 +208,16 @@ func (p *prober) argument(op *operation, param *spec.Param, own *thing) (any, er
 	return nil, core.Skipf("no valid value could be made for %q of %s; give it an example", param.Name, op.Name)
 }
 
-// refer returns an id for an input that names another resource, or nil. A write
-// only ever refers to a thing of ours.
-func (p *prober) refer(op *operation, name string) (id any, err error) {
-	r := p.referred(name)
+// refer returns an id of another resource, which may be nil, for an input to name.
+// A write only ever refers to a thing of ours.
+func (p *prober) refer(op *operation, r *resource) (id any, err error) {
+	via := p.via(op)
+	defer p.serve()()
 	switch {
 	case r == nil || p.offline:
 	case p.canMake(r):
 		var own *thing
-		if own, err = p.create(r); err == nil {
+		if own, err = p.create(r, nil); err == nil && (op.Reads() || p.sharesState(own, via)) {
 			id = own.path[0]
 		}
 	case op.Reads() && r.lister != op:

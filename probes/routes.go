@@ -133,7 +133,7 @@ func (p *prober) harmlessPath(op *operation) (path string, exists bool, err erro
 	r := p.target(op)
 	if exists = r == nil || p.canMake(r); exists && r != nil {
 		var own *thing
-		if own, err = p.create(r); err == nil {
+		if own, err = p.create(r, nil); err == nil {
 			values = own.path
 		}
 	}

@@ -1,6 +1,9 @@
 package probes
 
-import "net/http"
+import (
+	"net/http"
+	"slices"
+)
 
 // How many bits of chance make an id one that no real resource has. A read of a
 // real one would only be a false alarm; a write would be harm.
@@ -8,6 +11,9 @@ const (
 	unguessableRead  = 18
 	unguessableWrite = 29
 )
+
+// shortestWrongID is the length below which a broken id might still be a real one.
+const shortestWrongID = 8
 
 // forbids says why probes must leave an operation alone, and how to let them.
 func (d *deriver) forbids(op *operation) (reason, remedy string) {
@@ -51,21 +57,21 @@ func (d *deriver) canAddress(op *operation) bool {
 }
 
 // canMake reports whether probes can make a resource, and any parent it needs.
-func (d *deriver) canMake(r *resource) bool {
-	if !d.Write || r.creator == nil || r.creator.Flaw() != nil {
+func (d *deriver) canMake(r *resource, children ...*resource) bool {
+	if !d.Write || r.creator == nil || r.creator.Flaw() != nil || slices.Contains(children, r) {
 		return false
 	}
 	if _, bits := r.randomID(); r.byPut() && bits < unguessableWrite {
 		return false
 	}
 	parent := d.parent(r)
-	return parent == nil || d.canMake(parent) || d.lent(r)
+	return parent == nil || d.canMake(parent, append(children, r)...) || d.lent(r)
 }
 
 func (d *deriver) parent(r *resource) *resource {
-	for i := r.position - 1; i >= 0; i-- {
-		if parent := d.slots[r.creator][i].resource; parent != nil {
-			return parent
+	for _, s := range slices.Backward(d.above(r)) {
+		if s.resource != nil {
+			return s.resource
 		}
 	}
 	return nil
@@ -74,7 +80,7 @@ func (d *deriver) parent(r *resource) *resource {
 // lent reports whether the user lets probes add to a parent that is not theirs,
 // by marking the creation and giving the parent's id. The parent is never changed.
 func (d *deriver) lent(r *resource) bool {
-	for _, s := range d.slots[r.creator][:r.position] {
+	for _, s := range d.above(r) {
 		if _, given := d.given(r.creator, s.param, nil); s.resource != nil && !given {
 			return false
 		}

@@ -1,11 +1,12 @@
 package probes
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
@@ -28,26 +29,39 @@ type thingID struct {
 
 func idOf(r *resource, path []any) thingID { return thingID{r, jsonv.Encode(path)} }
 
-// create makes a new thing.
-func (p *prober) create(r *resource) (*thing, error) {
+// A collection is where a resource's things are listed, on one surface.
+type collection struct {
+	resource *resource
+	via      core.Surface
+}
+
+// create makes a new thing, with a setting if one is given.
+func (p *prober) create(r *resource, with *setting) (*thing, error) {
 	if slices.Contains(p.making, r) || !r.creator.On(p.via(r.creator)) {
 		return nil, core.Skipf("%s cannot be used to make a %s here", r.creator.Name, r.noun)
 	}
 	p.making = append(p.making, r)
 	defer func() { p.making = p.making[:len(p.making)-1] }()
-	_, repeated := p.working[r.creator]
+	_, repeated := p.working[call{r.creator, p.via(r.creator)}]
 	s, err := p.work(r.creator)
-	if err == nil && repeated {
+	if err == nil && (repeated || with != nil) {
 		s = &sample{op: s.op, recipe: s.recipe, origin: s.origin}
+		s.recipe.setting = with
 		err = p.attempt(s)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if own := p.made[idOf(r, p.pathMade(r, s.answer))]; own != nil && s.answer.Class == core.Success {
+	if own := p.made[idOf(r, p.pathMade(r, s.answer))]; own != nil && own.creation == s.answer {
 		return own, nil
 	}
 	return nil, core.Skipf("%s gave no id that is surely of a new %s (it answered %s); a Location header or an OpenAPI link would", r.creator.Name, r.noun, s.answer.Outcome())
+}
+
+// provide makes a thing for another operation to be tried on.
+func (p *prober) provide(r *resource, with *setting) (*thing, error) {
+	defer p.serve()()
+	return p.create(r, with)
 }
 
 // pathOf returns the values in a call's path.
@@ -66,19 +80,21 @@ func (p *prober) pathMade(r *resource, x *core.Exchange) []any {
 	if r.byPut() {
 		return path
 	}
-	var id any
-	for _, l := range r.links {
-		if l.from == r.creator && id == nil {
-			id = r.asID(l.evaluate(x))
-		}
-	}
-	if x.HTTP != nil && id == nil {
-		id = r.idAt(x.HTTP.Header.Get("Location"))
+	id := r.linked(x)
+	if x.HTTP != nil {
+		id = cmp.Or(r.idAt(x.HTTP.Header.Get("Location")), id)
 	}
 	if id == nil {
 		// After a 202, a short id may well be a job's, and an older thing's too.
 		if id = r.idIn(x.Content.Value); x.Status() == http.StatusAccepted && !distinctive(id) {
 			return nil
+		}
+	}
+	if id == nil && x.Request.Body != nil { // the caller chose it, even if it should have been refused
+		lax := *r
+		lax.lax = true
+		if sent := lax.idIn(x.Request.Body.Value); (x.Status() == http.StatusCreated || r.spoilt(sent)) && jsonv.Equal(sent, lax.idIn(x.Content.Value)) || p.drew(sent) && x.Content.Value == nil {
+			id = sent
 		}
 	}
 	if id == nil {
@@ -93,58 +109,10 @@ func distinctive(id any) bool {
 	return len(jsonv.Text(id)) >= least
 }
 
-// survey lists a collection before the first creation in it whose answer will
-// not tell a new thing from an old one, as with "get or create".
-func (p *prober) survey(request core.Request) error {
-	op := p.Contract.Operation(request.Operation)
-	r := p.creates[op]
-	if _, done := p.before[r]; r == nil || done || r.byPut() || p.parent(r) != nil && !p.lent(r) {
-		return nil
-	}
-	p.before[r] = nil
-	model, _ := op.Model()
-	if created := model.Response(http.StatusCreated); created != nil && created.Status == "201" && len(model.Successes()) == 1 {
-		return nil
-	}
-	ids, err := p.list(r, p.pathOf(&request))
-	for _, id := range ids {
-		p.before[r] = append(p.before[r], jsonv.Text(id))
-	}
-	if core.IsSkip(err) {
-		return nil
-	}
-	return err
-}
-
-// isNew reports whether a creation's id cannot be that of an older thing.
-func (p *prober) isNew(r *resource, x *core.Exchange, id any) bool {
-	text := jsonv.Text(id)
-	if slices.ContainsFunc(p.random, func(drawn string) bool { return strings.Contains(text, drawn) }) {
-		return true
-	}
-	if known, given := r.param.From(p.Params); r.byPut() || given && jsonv.Text(known) == text || slices.Contains(p.before[r], text) {
-		return false
-	}
-	if x.Status() == http.StatusCreated {
-		return true
-	}
-	// An id that only repeats what we sent, and that we did not draw, is an example's.
-	var sent any
-	if x.Request.Body != nil {
-		sent = x.Request.Body.Value
-	}
-	if own := r.idIn(sent); own != nil && jsonv.Text(own) == text {
-		return false
-	}
-	model, _ := r.creator.Model()
-	created := model.Response(http.StatusCreated)
-	return x.HTTP == nil || x.Status() == http.StatusAccepted || created == nil || created.Status != "201" || len(model.Successes()) == 1
-}
-
 // track notes what an answer has made or removed.
 func (p *prober) track(x *core.Exchange) {
 	op := p.Contract.Operation(x.Request.Operation)
-	if op == nil || op.Reads() || x.Class != core.Success || x.Request.Synthetic || p.Contract.Disguised(x) != nil {
+	if op == nil || op.Reads() || x.Class != core.Success || p.Contract.Disguised(x) != nil {
 		return
 	}
 	r, path := p.creates[op], p.pathOf(x.Request)
@@ -166,34 +134,60 @@ func (p *prober) track(x *core.Exchange) {
 		p.session.Cleanup(func(context.Context) error {
 			return fmt.Errorf("%s made a %s, but its answer has no id to remove it by", x.Line(), r.noun)
 		})
-	case path != nil && p.made[idOf(r, path)] == nil && p.isNew(r, x, path[r.position]):
+	case path != nil && (p.made[idOf(r, path)] == nil || p.made[idOf(r, path)].removed) && p.isNew(r, x, path):
 		own := &thing{resource: r, path: path, via: x.Surface, creation: x}
+		if len(p.made) == 0 {
+			p.session.Cleanup(p.retryRemovals)
+		}
 		p.made[idOf(r, path)] = own
-		p.session.Cleanup(func(ctx context.Context) error { return p.remove(ctx, own) })
+		p.memory.ours.put(idOf(r, path), true)
+		p.session.Cleanup(func(ctx context.Context) error {
+			err := p.remove(ctx, own)
+			if errors.As(err, new(kept)) {
+				p.stubborn, err = append(p.stubborn, own), nil
+			}
+			return err
+		})
 	}
 }
 
-// sharesState reports whether a thing's id means the same on HTTP and on this
-// probe's surface. Two targets may well keep two stores, each with its task 1.
-func (p *prober) sharesState(own *thing) bool {
-	cli := p.Contract.CLI
-	return distinctive(own.path[own.resource.position]) || p.surface == core.CLI && cli.BackendEnv+cli.BackendFlag != ""
+// A kept error says that a target answered a removal with no.
+type kept struct{ error }
+
+// retryRemovals runs last: an older thing may have come to depend on a newer one.
+func (p *prober) retryRemovals(context.Context) error {
+	for _, own := range p.stubborn {
+		p.session.Cleanup(func(ctx context.Context) error { return p.remove(ctx, own) })
+	}
+	return nil
+}
+
+// sharesState reports whether a thing's id means the same on a surface as where
+// it was made. Two targets may well keep two stores, each with its task 1.
+func (p *prober) sharesState(own *thing, via core.Surface) bool {
+	return own.via == via || p.joined || distinctive(own.path[own.resource.position])
+}
+
+// reaches reports whether an operation can be called on a thing.
+func (p *prober) reaches(op *operation, own *thing) bool {
+	return op.On(p.via(op)) && p.sharesState(own, p.via(op))
 }
 
 func (p *prober) remove(ctx context.Context, own *thing) error {
+	defer p.serve()()
 	deleter := own.resource.deleter
 	if own.removed || deleter == nil || !deleter.On(p.via(deleter)) {
 		return nil
 	}
 	what := fmt.Sprintf("the %s %s was not removed", own.resource.noun, jsonv.Text(own.path[own.resource.position]))
-	if p.via(deleter) != own.via && !p.sharesState(own) {
+	if !p.reaches(deleter, own) {
 		return fmt.Errorf("%s: %s is not bound on %s", what, deleter.Name, own.via)
 	}
 	p.ctx = ctx
 	request, err := p.requestAt(deleter, own.path)
 	var x *core.Exchange
 	for _, as := range slices.Compact([]string{own.creation.Request.As, ""}) { // its maker may not be allowed to
-		if request.As = as; err == nil {
+		if request.As, request.Synthetic = as, p.errand; err == nil {
 			x, err = p.session.Do(ctx, request)
 		}
 		if err != nil {
@@ -203,5 +197,5 @@ func (p *prober) remove(ctx context.Context, own *thing) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s: %s answered %s", what, deleter.Name, rules.Outcome(p.Contract, x))
+	return kept{fmt.Errorf("%s: %s answered %s", what, deleter.Name, rules.Outcome(p.Contract, x))}
 }

@@ -37,7 +37,7 @@ func (s subject) trial(valid core.Request, note string, rule *rules.Rule, situat
 
 // try runs a family's trials.
 func (p *prober) try(op *operation, f family) error {
-	worked, err := p.work(op)
+	worked, err := p.start(op)
 	if err == nil && f.start != nil {
 		worked, err = f.start(p, worked)
 	}
@@ -112,7 +112,7 @@ func (p *prober) judge(t trial, x *core.Exchange, worked *sample) error {
 			return err
 		}
 		if control.Class == core.Failure && control.Outcome() == x.Outcome() {
-			return core.Skipf("the request that had worked now gets %s", rules.Outcome(p.Contract, control))
+			return core.Skipf("the request that had worked now gets %s", p.told(control))
 		}
 	}
 	if t.mayPass && !t.promise.Stated() { // the other rules have judged it

@@ -46,7 +46,8 @@ func (d *deriver) usage() {
 	// Only on reads: a CLI that overlooks the flag carries the command out.
 	for _, op := range d.bound(core.CLI, true) {
 		add(op.Name+"/usage", op.Where, func(p *prober) (core.Request, error) {
-			worked, err := p.work(op)
+			p.joined = p.sameBackend()
+			worked, err := p.start(op)
 			if err != nil {
 				return core.Request{}, err
 			}

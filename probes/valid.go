@@ -3,7 +3,7 @@ package probes
 import (
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/generate"
-	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/spec"
 )
 
 // valid sends valid requests of every kind that can be made, for the rules to
@@ -17,7 +17,7 @@ func (s subject) valid() {
 		}
 		variants := []recipe{worked.recipe} // again, since some faults only show the second time
 		for _, r := range p.recipes(s.op) {
-			if r.after == nil && (r.example != nil && r.renew == worked.recipe.renew || r.generate.Full) {
+			if r.prelude = worked.recipe.prelude; r.example != nil && r.renew == worked.recipe.renew && !r.literal || r.generate.Full {
 				variants = append(variants, r)
 			}
 		}
@@ -33,8 +33,8 @@ func (s subject) valid() {
 	})
 }
 
-// eachChoice gives each optional parameter of a read, and each listed value of an
-// input, a request of its own.
+// eachChoice gives each optional parameter of a read, and each listed value and
+// limit of an input, a request of its own.
 func (s subject) eachChoice(p *prober, worked *sample) error {
 	const most = 40
 	var changes []func(*core.Request)
@@ -46,19 +46,17 @@ func (s subject) eachChoice(p *prober, worked *sample) error {
 		if value, ok := p.plausible(s.op, param); ok && values == nil && !param.Required {
 			values = []any{value}
 		}
+		// The greatest number may be a time to wait.
+		if edges := generate.Edges(param.Schema.Compiled()); param.In == spec.InQuery && len(edges) > 0 {
+			values = append(values, edges[0])
+		}
 		for _, value := range values {
 			changes = append(changes, func(r *core.Request) { setParam(r, s.model, param, value) })
 		}
 	}
-	if media := bodyOf(s.op); media != nil && worked.request.Body != nil && encodes(media) {
-		for _, name := range media.Schema.Properties() {
-			for _, value := range generate.Choices(property(media, name)) {
-				changes = append(changes, func(r *core.Request) {
-					if body := (jsonv.Location{}).Field(name).Set(r.Body.Value, value); s.takes("body", name) && media.Schema.Accepts(body) {
-						r.Body = &core.Body{Value: body}
-					}
-				})
-			}
+	for _, setting := range s.settings(s.op, 2) {
+		if s.takes("body", setting.field) {
+			changes = append(changes, func(r *core.Request) { *r = setting.apply(s.op, *r) })
 		}
 	}
 	for _, change := range changes[:min(most, len(changes))] {
@@ -80,7 +78,7 @@ func (s subject) filled(p *prober) error {
 	if r == nil || !p.canMake(r) {
 		return nil
 	}
-	own, err := p.create(r)
+	own, err := p.provide(r, nil)
 	if err == nil {
 		_, err = p.list(r, own.path[:r.position])
 	}
@@ -93,7 +91,8 @@ func (s subject) filled(p *prober) error {
 // next returns another request like one that worked. A read can be sent again as
 // it is; a write may have used up its thing or its unique names.
 func (p *prober) next(worked *sample) (core.Request, error) {
-	if worked.op.Reads() {
+	if worked.op.Reads() || worked.unsent {
+		worked.unsent = false
 		return worked.request, nil
 	}
 	return p.build(worked)

@@ -89,6 +89,7 @@ func (m *meter) exceeds(moved *big.Rat, effects int64) string {
 }
 
 func (m *meter) read(of core.Request) (*big.Rat, error) {
+	defer m.serve()()
 	w := m.witness
 	request, err := m.witnessRequest(of)
 	if err != nil {
@@ -99,7 +100,7 @@ func (m *meter) read(of core.Request) (*big.Rat, error) {
 		return nil, err
 	}
 	if x.Class != core.Success {
-		return nil, core.Skipf("the witness %s answered %s", w.Call.Name, rules.Outcome(m.Contract, x))
+		return nil, core.Skipf("the witness %s answered %s", w.Call.Name, m.told(x))
 	}
 	if w.Count != nil {
 		nodes := w.Count.Select(x.Content.Value)
@@ -179,6 +180,10 @@ func (s subject) noEffect(families []family) {
 		}
 		m, err := p.calibrate(witness, worked)
 		for i := 0; err == nil && i < len(families); i++ {
+			// The backend's share of these is seen over HTTP, at no cost in processes.
+			if p.joined && p.surface == core.CLI && i > 0 && families[i].name != "" && families[i].name == families[i-1].name {
+				continue
+			}
 			if err = m.watch(worked, families[i]); core.IsSkip(err) && families[i].start != nil {
 				err = nil // the family's own case says why
 			}

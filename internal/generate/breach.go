@@ -76,9 +76,10 @@ func Reaches(s *node, root any, at jsonv.Location) bool {
 // Each is known to be invalid.
 func Breaches(s *node, root any, at jsonv.Location) []Breach {
 	v := viewAt(s, root, at)
-	valid, present := at.Get(root)
-	if !present {
-		valid, _ = Generator{}.Value("", v...)
+	valid, _ := at.Get(root)
+	if valid == nil { // it is absent or null, and so shows nothing to break
+		v = viewAt(s, at.Delete(root), at)
+		valid, _ = Generator{}.Value(NameAt(at), v...)
 	}
 	b := &breaker{view: v, valid: valid}
 	required := false
@@ -101,6 +102,9 @@ func Breaches(s *node, root any, at jsonv.Location) []Breach {
 		b.badObject(valid)
 	}
 	breaches := b.breaches
+	if !schema.Fits(s, root) { // an example may work although it is invalid, and then only the place can tell
+		breaches = slices.DeleteFunc(breaches, func(b Breach) bool { return fitsAll(v[:min(1, len(v))], b.Root) })
+	}
 	for i := range breaches {
 		breaches[i].Root = at.Set(root, breaches[i].Root)
 	}
@@ -129,9 +133,10 @@ func (b *breaker) wrongTypes() {
 		add("its number in quotes", string(valid))
 		add("true in place of a number", true)
 		if rat := jsonv.Rat(valid); rat != nil && slices.Equal(b.types(), []string{"integer"}) {
-			for _, half := range []*big.Rat{big.NewRat(1, 2), big.NewRat(-1, 2)} {
-				if _, high := b.bounds(); high.value == nil || sum(rat, half).Cmp(high.value) < 0 {
-					add("a fraction", number(sum(rat, half)))
+			// Whether a server cuts or rounds it, an id does not become the next one.
+			for _, part := range []*big.Rat{big.NewRat(1, 4), big.NewRat(-1, 4)} {
+				if _, high := b.bounds(); high.value == nil || sum(rat, part).Cmp(high.value) < 0 {
+					add("a fraction", number(sum(rat, part)))
 					break
 				}
 			}
@@ -214,6 +219,9 @@ func (b *breaker) badText(valid string) {
 	sized := func(length int) string { // it keeps the pattern if it can, so that only the length is wrong
 		if text, _, ok := matching(b.pattern(), length, length); ok && b.pattern() != "" {
 			return text
+		}
+		if local, domain, isAddress := strings.Cut(valid, "@"); isAddress && length > len(valid) {
+			return local + new(dice).text(letters, length-len(valid)) + "@" + domain
 		}
 		return string([]rune(valid + new(dice).text(letters, length))[:length])
 	}

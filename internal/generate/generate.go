@@ -27,6 +27,7 @@ type Generator struct {
 	Seed     uint64
 	Examples bool           // use the schema's examples and defaults
 	Full     bool           // add optional properties
+	SmallIDs bool           // make numeric ids that are likely to exist, which only a read may use
 	Toward   jsonv.Location // a place that the value must have
 	Not      []any          // values that the result must differ from
 }
@@ -119,6 +120,11 @@ func (m *maker) candidates(v view, at place, attempt int) []any {
 			candidates = append(candidates, array)
 		}
 	case "integer", "number":
+		if NamesID(at.name) && !m.SmallIDs {
+			if id := v.largeInteger(new(dice)); id != nil {
+				candidates = append(candidates, id)
+			}
+		}
 		candidates = append(candidates, numbers(v, kind == "integer", m.shape.IntN(5)+len(at.not)+attempt)...)
 	case "boolean":
 		first := m.shape.IntN(2) == 0
@@ -174,10 +180,30 @@ func (m *maker) object(v view, at place, attempt int) (map[string]any, bool) {
 			add(name)
 		}
 	}
+	// Servers often refuse an empty map, whatever their spec says.
+	if attempt == 0 && at.depth <= optionalDepth && most > 0 && v.isMap() {
+		least = max(least, 1)
+	}
 	for i := 0; len(object) < least && i < mostItems; i++ {
-		add("key" + strconv.Itoa(i))
+		add(m.key(v, i))
 	}
 	return object, true
+}
+
+// key returns a name for a member that the schema does not declare.
+func (m *maker) key(v view, i int) string {
+	for _, s := range v {
+		if s.PropertyNames != nil {
+			name, _ := m.value([]*node{s.PropertyNames}, place{})
+			return jsonv.Text(name)
+		}
+		for _, pattern := range patternsOf(s) {
+			if name, _, ok := matching(pattern.String(), 1, unbounded); ok {
+				return name
+			}
+		}
+	}
+	return "key" + strconv.Itoa(i)
 }
 
 func (m *maker) array(v view, at place, attempt int) ([]any, bool) {
@@ -224,7 +250,7 @@ func (g Generator) Other(s *node, root any, at jsonv.Location) (any, bool) {
 		}
 	}
 	schemas := viewAt(s, root, at[:len(at)-1]).child(at[len(at)-1])
-	value, ok := g.Value(at[len(at)-1].Name, schemas...)
+	value, ok := g.Value(NameAt(at), schemas...)
 	if flag, isFlag := old.(bool); isFlag && schemas == nil {
 		value = !flag
 	} else if rat := jsonv.Rat(old); rat != nil && schemas == nil {

@@ -14,6 +14,32 @@ import (
 
 var lastWord = regexp.MustCompile(`[0-9A-Za-z]+$`)
 
+// NamesID reports whether a field's name says that it holds an id, or several.
+func NamesID(name string) bool {
+	stem := strings.TrimSuffix(name, "s")
+	return strings.EqualFold(stem, "id") || slices.ContainsFunc([]string{"_id", "-id", "_ID", "Id", "ID"}, func(ending string) bool {
+		return strings.HasSuffix(stem, ending)
+	})
+}
+
+// NameAt returns the name of the field at a place, or of the list that it is in.
+func NameAt(at jsonv.Location) string {
+	for _, step := range slices.Backward(at) {
+		if !step.IsIndex {
+			return step.Name
+		}
+	}
+	return ""
+}
+
+// SchemaAt returns the first schema that judges a place of a value, or nil.
+func SchemaAt(s *node, root any, at jsonv.Location) *node {
+	if v := viewAt(s, root, at); len(v) > 0 {
+		return v[0]
+	}
+	return nil
+}
+
 // ID returns a random valid id, and how many bits of chance are in it; with none,
 // there is no id. like is a real one, or nil: servers often demand more of an
 // id's form than their spec says.
@@ -116,11 +142,7 @@ func lookalike(d *dice, id string) string {
 // are in it; with none, no valid one could be made.
 func Renew(s *node, root any, at jsonv.Location) (renewed any, bits float64) {
 	old, _ := at.Get(root)
-	var judge *node
-	if schemas := viewAt(s, root, at[:len(at)-1]).child(at[len(at)-1]); len(schemas) > 0 {
-		judge = schemas[0]
-	}
-	value, bits := ID(judge, old)
+	value, bits := ID(SchemaAt(s, root, at), old)
 	if text, _ := old.(string); strings.Contains(text, "@") {
 		d := &dice{}
 		value = formatted(d, "email", "", 0)
@@ -155,4 +177,34 @@ func Choices(s *node) []any {
 		return []any{false, true}
 	}
 	return v.enum()
+}
+
+// Edges returns the valid values at the limits of a schema, the least first.
+// They are where a server that is off by one crashes.
+func Edges(s *node) []any {
+	const longest = 2000
+	v := expand([]*node{s}, fitting(nil, false))
+	var edges []any
+	switch types := v.types(); {
+	case v.enum() != nil:
+	case slices.Contains(types, "integer"):
+		low, high := v.bounds()
+		if low.value != nil {
+			edges = append(edges, number(low.value))
+		}
+		if high.value != nil {
+			edges = append(edges, number(high.value))
+		}
+	case slices.Contains(types, "string") && v.format() == "":
+		least, most := v.counts(lengths)
+		for _, length := range []int{least, most} {
+			// A short text may well be somebody's name.
+			if length >= usualLength/2 && length <= longest {
+				edges = append(edges, new(dice).text(letters, length))
+			}
+		}
+	case slices.Contains(types, "array"):
+		edges = append(edges, []any{})
+	}
+	return slices.DeleteFunc(edges, func(edge any) bool { return !schema.Fits(s, edge) })
 }

@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"cmp"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -229,14 +231,31 @@ func (v view) child(step jsonv.Step) []*node {
 			judge = s.Items2020
 		case s.Properties[step.Name] != nil:
 			judge = s.Properties[step.Name]
-		case s.PatternProperties == nil:
+		default:
 			judge = additional
+			for _, pattern := range patternsOf(s) {
+				if pattern.MatchString(step.Name) {
+					judge = s.PatternProperties[pattern]
+				}
+			}
 		}
 		if judge != nil {
 			schemas = append(schemas, judge)
 		}
 	}
 	return schemas
+}
+
+func patternsOf(s *node) []jsonschema.Regexp {
+	return slices.SortedFunc(maps.Keys(s.PatternProperties), func(a, b jsonschema.Regexp) int { return cmp.Compare(a.String(), b.String()) })
+}
+
+// isMap reports whether an object has typed members, but none by name.
+func (v view) isMap() bool {
+	return len(v.properties()) == 0 && slices.ContainsFunc(v, func(s *node) bool {
+		values, _ := s.AdditionalProperties.(*node)
+		return s.PatternProperties != nil || values != nil && values.Bool == nil
+	})
 }
 
 // viewAt returns the view of a place in a value, which need not be filled.

@@ -110,3 +110,16 @@ func Replayed(c *contract.Contract, rule *Rule, first, replay *core.Exchange, wh
 func InFlight(c *contract.Contract, x *core.Exchange) bool {
 	return c.Keeps(x, c.Promise(c.Operation(x.Operation), contract.KeyInFlight))
 }
+
+// Mismatched judges the answer to another body under the key of a first request.
+func Mismatched(c *contract.Contract, promise contract.Promise, first, x *core.Exchange, where core.Pos) []core.Finding {
+	findings := Rejected(c, IdempotencyMismatch, promise, x, where)
+	switch {
+	case findings == nil || x.Class != core.Success:
+	case Difference(c, first, x) == "":
+		findings[0].Got += ", the first answer again"
+	default:
+		findings[0].Got += ", a new answer"
+	}
+	return findings
+}

@@ -24,7 +24,7 @@ var (
 	InputInvalid = answerRule("input/invalid", contract.InvalidInput, "A request that breaks one constraint of the spec",
 		"Validate the input against the spec, without coercion, or drop the constraint from the spec.")
 	InputMalformedBody = answerRule("input/malformed-body", contract.MalformedBody, "A body that is not JSON",
-		"Catch the parser's error, and refuse text after the value too.")
+		"Catch the parser's error, and answer it in the envelope.")
 	InputMediaType = answerRule("input/media-type", contract.WrongMediaType, "A body of a media type that the operation does not take",
 		"Check Content-Type before reading the body.")
 	InputTooLarge = answerRule("input/too-large", contract.TooLarge, "A body one byte over `maxBodyBytes`",
@@ -56,5 +56,9 @@ func Rejected(c *contract.Contract, rule *Rule, promise contract.Promise, x *cor
 	if x.Class == core.Failure || where.File == nil { // the constraint held, and the promised answer did not
 		where = promise.Where.Or(where)
 	}
-	return rule.Broken(promise.String()+" for "+x.Request.Note, Outcome(c, x), where)
+	want := promise.String()
+	if promise.Answers == nil && x.Status()/100 != 4 { // which statuses do not count is beside the point
+		want = "a rejection"
+	}
+	return rule.Broken(want+" for "+x.Request.Note, Outcome(c, x), where)
 }

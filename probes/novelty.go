@@ -1,0 +1,145 @@
+package probes
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/secret"
+)
+
+// drew reports whether a value holds one that this probe drew at random.
+func (p *prober) drew(value any) bool {
+	text := jsonv.Text(value)
+	return slices.ContainsFunc(p.random, func(drawn string) bool { return strings.Contains(text, drawn) })
+}
+
+// spoilt reports whether an id is one that a probe has broken on purpose, and long
+// enough not to be an older thing's all the same.
+func (r *resource) spoilt(id any) bool {
+	return len(jsonv.Text(id)) >= shortestWrongID && !r.param.Schema.Accepts(id)
+}
+
+// survey lists a collection before the run's first creation in it, since an
+// answer need not tell a new thing from an old one, as with "get or create".
+func (p *prober) survey(request core.Request) error {
+	r := p.creates[p.Contract.Operation(request.Operation)]
+	key := collection{r, request.Via}
+	if _, done := p.before[key]; r == nil || done || r.byPut() || r.position > 0 && p.parent(r) != nil && !p.lent(r) {
+		return nil
+	}
+	ids, known := p.memory.listed.get(key)
+	if p.before[key] = ids; known {
+		return nil
+	}
+	lister := newProber(p.ctx, p.deriver, p.session, request.Via)
+	lister.errand, lister.making = true, slices.Clone(p.making)
+	lister.before[key] = nil
+	listed, err := lister.list(r, p.pathOf(&request)[:r.position])
+	if r.lister == nil && request.Body == nil && (r.deleter != nil || r.actions != nil) {
+		listed, err = p.found(r, request)
+	}
+	if err != nil && !core.IsSkip(err) {
+		return err
+	}
+	for _, id := range listed {
+		ids = append(ids, jsonv.Text(id))
+	}
+	// Only the first listing is sure to be older than all that probes have made.
+	first := p.memory.listed.lock(key)
+	defer first.Unlock()
+	if !first.known {
+		first.value, first.known = ids, true
+	}
+	p.before[key] = first.value
+	return nil
+}
+
+// found returns the id that a creation with no body gives twice in a row, if it
+// does: that one is not made but found, like a caller's own cart.
+func (p *prober) found(r *resource, request core.Request) ([]any, error) {
+	var answers [2]*core.Exchange
+	request.Key, request.Synthetic = core.Key{}, true
+	for i := range answers {
+		x, err := p.session.Do(p.ctx, request)
+		if err != nil || x.Class != core.Success {
+			return nil, err
+		}
+		answers[i] = x
+	}
+	if path := p.pathMade(r, answers[0]); path != nil && jsonv.Equal(path, p.pathMade(r, answers[1])) {
+		return path[r.position:], nil
+	}
+	p.track(answers[0])
+	p.track(answers[1])
+	return nil, nil
+}
+
+// isNew reports whether a creation's id cannot be that of an older thing.
+func (p *prober) isNew(r *resource, x *core.Exchange, path []any) bool {
+	id := path[r.position]
+	text := jsonv.Text(id)
+	if p.drew(id) || r.spoilt(id) {
+		return true
+	}
+	_, reused := p.memory.ours.get(idOf(r, path))
+	if known, given := r.param.From(p.Params); r.byPut() || given && jsonv.Text(known) == text || !reused && slices.Contains(p.before[collection{r, x.Surface}], text) {
+		return false
+	}
+	if x.Status() == http.StatusCreated {
+		return true
+	}
+	// An id that only repeats what we sent, and that we did not draw, is an example's.
+	if x.Request.Body != nil && jsonv.Text(r.idIn(x.Request.Body.Value)) == text {
+		return false
+	}
+	model, _ := r.creator.Model()
+	created := model.Response(http.StatusCreated)
+	switch {
+	case x.Status() >= http.StatusMultipleChoices, p.contradicts(r, x):
+		return false
+	case created == nil || created.Status != "201" || x.Status() == http.StatusAccepted:
+		return true
+	case x.HTTP == nil && len(model.Successes()) == 1:
+		return true
+	}
+	// A creation is a 201 here, so any other success may have found a thing. It is
+	// still ours if it holds what we have just made up.
+	return (x.HTTP == nil || len(model.Successes()) == 1) && shows(x, p.marks(x))
+}
+
+// contradicts reports whether a creation's answer has other text where we sent
+// something made up, and none of ours: it has found a thing, not made one.
+func (p *prober) contradicts(r *resource, x *core.Exchange) bool {
+	marks := p.marks(x)
+	if x.Request.Body == nil || shows(x, marks) {
+		return false
+	}
+	sent, _ := unwrapped(x.Request.Body.Value, r.noun).(map[string]any)
+	got, _ := unwrapped(x.Content.Value, r.noun).(map[string]any)
+	return slices.ContainsFunc(jsonv.Keys(sent), func(name string) bool {
+		text, isText := got[name].(string)
+		hidden := secret.NamesCredential(name) || slices.Equal(p.Contract.Idempotency.Field, jsonv.Location{}.Field(name))
+		return isText && !hidden && slices.Contains(marks, jsonv.Text(sent[name])) && !strings.EqualFold(text, jsonv.Text(sent[name]))
+	})
+}
+
+// marks returns the texts that only this probe can have sent.
+func (p *prober) marks(x *core.Exchange) []string {
+	marks := slices.Clone(p.random)
+	if x.Request.Body != nil {
+		for text := range jsonv.Strings(x.Request.Body.Value) {
+			if freeText.MatchString(text) {
+				marks = append(marks, text)
+			}
+		}
+	}
+	return marks
+}
+
+// shows reports whether an answer holds any of the marks.
+func shows(x *core.Exchange, marks []string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(string(x.Text), mark) })
+}
