@@ -66,6 +66,13 @@ func (r *resource) idIn(body any) any {
 	return nil
 }
 
+// chosenIn is idIn for an id that need not be valid.
+func (r *resource) chosenIn(body any) any {
+	lax := *r
+	lax.lax = true
+	return lax.idIn(body)
+}
+
 // asID returns a value as the id's parameter would have it, or nil if it is none.
 func (r *resource) asID(value any) any {
 	if text, isText := value.(string); (!isText || text == "") && jsonv.Rat(value) == nil {

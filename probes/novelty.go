@@ -16,10 +16,16 @@ func (p *prober) drew(value any) bool {
 	return slices.ContainsFunc(p.random, func(drawn string) bool { return strings.Contains(text, drawn) })
 }
 
-// spoilt reports whether an id is one that a probe has broken on purpose, and long
-// enough not to be an older thing's all the same.
-func (r *resource) spoilt(id any) bool {
-	return len(jsonv.Text(id)) >= shortestWrongID && !r.param.Schema.Accepts(id)
+// claim counts as drawn the id that a trial has made up for a new thing, unless it
+// is short enough to be an older one's.
+func (p *prober) claim(t trial) {
+	r := p.creates[p.Contract.Operation(t.request.Operation)]
+	if r == nil || t.request.Body == nil || t.sound.Body == nil {
+		return
+	}
+	if id := r.chosenIn(t.request.Body.Value); id != nil && len(jsonv.Text(id)) >= shortestWrongID && p.drew(r.chosenIn(t.sound.Body.Value)) {
+		p.random = append(p.random, jsonv.Text(id))
+	}
 }
 
 // survey lists a collection before the run's first creation in it, since an
@@ -81,7 +87,7 @@ func (p *prober) found(r *resource, request core.Request) ([]any, error) {
 func (p *prober) isNew(r *resource, x *core.Exchange, path []any) bool {
 	id := path[r.position]
 	text := jsonv.Text(id)
-	if p.drew(id) || r.spoilt(id) {
+	if p.drew(id) {
 		return true
 	}
 	_, reused := p.memory.ours.get(idOf(r, path))

@@ -91,9 +91,8 @@ func (p *prober) pathMade(r *resource, x *core.Exchange) []any {
 		}
 	}
 	if id == nil && x.Request.Body != nil { // the caller chose it, even if it should have been refused
-		lax := *r
-		lax.lax = true
-		if sent := lax.idIn(x.Request.Body.Value); (x.Status() == http.StatusCreated || r.spoilt(sent)) && jsonv.Equal(sent, lax.idIn(x.Content.Value)) || p.drew(sent) && x.Content.Value == nil {
+		sent := r.chosenIn(x.Request.Body.Value)
+		if echoed := jsonv.Equal(sent, r.chosenIn(x.Content.Value)); echoed && x.Status() == http.StatusCreated || p.drew(sent) && (echoed || x.Content.Value == nil) {
 			id = sent
 		}
 	}

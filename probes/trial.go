@@ -84,6 +84,7 @@ func (p *prober) each(worked *sample, f family, run func(trial) (*core.Exchange,
 }
 
 func (p *prober) send(t trial) (*core.Exchange, error) {
+	p.claim(t)
 	t.request.Expects = slices.Concat(t.request.Expects, t.promise.Answers)
 	return p.do(t.request)
 }

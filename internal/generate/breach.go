@@ -146,7 +146,7 @@ func (b *breaker) wrongTypes() {
 		add("its boolean in quotes", fmt.Sprint(valid))
 		add("1 in place of a boolean", jsonv.Int(1))
 	case string:
-		add("a number in place of text", jsonv.Int(12345678))
+		add("a number in place of text", json.Number("1"+new(dice).text(digits, 8)))
 		add("its text inside an array", []any{valid})
 	case []any:
 		add("an object in place of an array", map[string]any{})
