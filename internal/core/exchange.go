@@ -93,15 +93,16 @@ type CLIExchange struct {
 // An MCPExchange is one tool call.
 type MCPExchange struct {
 	Tool       string
-	Arguments  []byte    // as JSON
-	Revision   string    // of the protocol
-	Message    []byte    // the JSON-RPC response as it came
-	HTTPStatus int       // set if an HTTP error came in place of any response
-	Structured bool      // the result had structuredContent
-	RPCError   *RPCError // it came in place of a result
-	Listed     bool      // tools/list names the tool
-	Output     Validator // the tool's outputSchema, if it has one
-	Junk       []string  // lines on stdout that were no protocol messages
+	Arguments  []byte      // as JSON
+	Revision   string      // of the protocol
+	Message    []byte      // the JSON-RPC response as it came
+	HTTPStatus int         // set if an HTTP error came in place of any response
+	Structured bool        // the result had structuredContent
+	RPCError   *RPCError   // it came in place of a result
+	Listed     bool        // tools/list names the tool
+	Output     Validator   // the tool's outputSchema, if it has one
+	Header     http.Header // of the HTTP answer that carried the response, if one did
+	Junk       []string    // lines on stdout that were no protocol messages
 }
 
 // IsResult reports whether the tool itself answered.
@@ -141,6 +142,17 @@ func (x *Exchange) Status() int {
 		return 0
 	}
 	return x.HTTP.Status
+}
+
+// Header returns the headers of the HTTP answer, on either surface that has one.
+func (x *Exchange) Header() http.Header {
+	switch {
+	case x.HTTP != nil:
+		return x.HTTP.Header
+	case x.MCP != nil:
+		return x.MCP.Header
+	}
+	return nil
 }
 
 // HasCode reports whether the answer is an error with this code.

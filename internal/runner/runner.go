@@ -154,30 +154,3 @@ func guarded(run func() error) (err error) {
 	return run()
 }
 
-// health is whether a target is worth more requests.
-type health struct {
-	down     atomic.Pointer[error]
-	silences atomic.Int32 // in a row
-}
-
-// mostSilences ends a run that would only wait for one timeout after another.
-const mostSilences = 16
-
-func (h *health) err() error {
-	if cause := h.down.Load(); cause != nil {
-		return fmt.Errorf("not run: %w", *cause)
-	}
-	return nil
-}
-
-func (h *health) observe(x *core.Exchange, err error, timeout time.Duration) {
-	switch {
-	case errors.Is(err, target.ErrDown):
-		h.down.CompareAndSwap(nil, &err)
-	case err != nil:
-	case x.Answered():
-		h.silences.Store(0)
-	case x.Took >= timeout && h.silences.Add(1) >= mostSilences:
-		h.down.CompareAndSwap(nil, new(target.Downf("%d requests in a row had no answer within %v", mostSilences, timeout)))
-	}
-}

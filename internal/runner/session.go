@@ -69,7 +69,7 @@ func (s *session) Race(ctx context.Context, requests ...core.Request) ([]*core.E
 	close(release)
 	done.Wait()
 	if unready != nil {
-		s.health[calls[0].Via].observe(nil, unready, s.Timeout)
+		s.observeHealth(calls[0].Via, nil, unready)
 		return nil, unready
 	}
 	for i, call := range calls {
@@ -196,7 +196,7 @@ func (s *session) settle(ctx context.Context, call *target.Call, x *core.Exchang
 		if err == nil {
 			err = s.observe(x)
 		}
-		if s.health[call.Via].observe(x, err, s.Timeout); err != nil {
+		if s.observeHealth(call.Via, x, err); err != nil {
 			return nil, err
 		}
 		switch {
@@ -226,12 +226,13 @@ func (s *session) settle(ctx context.Context, call *target.Call, x *core.Exchang
 func (s *session) backOff(ctx context.Context, call *target.Call, x *core.Exchange, retries int) error {
 	const first, longest = 100 * time.Millisecond, 5 * time.Second
 	wait := min(first<<min(retries, 8), longest, s.Timeout)
-	if x.HTTP != nil {
-		if asked, ok := rules.RetryAfter(x.HTTP.Header.Get("Retry-After"), time.Now()); ok {
-			wait = asked
-		}
+	if asked, ok := rules.RetryAfter(x.Header().Get("Retry-After"), time.Now()); ok {
+		wait = asked
 	}
-	busy := func(why string) error { return fmt.Errorf("%w: %s, %s", core.ErrBusy, x.Outcome(), why) }
+	busy := func(why string) error {
+		s.health[call.Via].putOff(x)
+		return fmt.Errorf("%w: %s, %s", core.ErrBusy, x.Outcome(), why)
+	}
 	switch {
 	case x.Key == "" && (s.writes(call) || call.Exec != nil):
 		return busy("and a write with no idempotency key is never sent again")
