@@ -78,4 +78,3 @@ func secretsOf(id *core.Identity) []string {
 	}
 	return slices.DeleteFunc(values, func(value string) bool { return strings.Contains(value, "${") }) // a login fills those
 }
-

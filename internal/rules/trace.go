@@ -7,7 +7,8 @@ import (
 )
 
 // A traceMark is text that a runtime's traces always hold, and the frame that
-// it must be part of. Looking for the text first keeps large answers cheap.
+// it must be part of. Looking for the text first keeps answers cheap, and more so
+// if its first byte is rare in JSON.
 type traceMark struct {
 	runtime string
 	text    []byte
@@ -32,21 +33,21 @@ var traceMarks = []traceMark{
 	mark("Go", "goroutine ", `goroutine \d+ (\w+=\w+ )*\[[a-z][^\]]*\]:`),
 	mark("Go", ".go:", `\.go:\d+ (\+|&#43;|\(|\\u002[bB])0x[0-9a-f]+|[\w)](\n|\\n)`+tab+`[\w.@:\\/-]+\.go:\d+($|[^:\d])`),
 	mark("Python", "Traceback (", `Traceback \(most recent call last\):`),
-	mark("Python", ", line ", `File `+quoteMark+`[^"]+\.py`+quoteMark+`, line \d+, in [\w<&\\]`),
+	mark("Python", ".py", `File `+quoteMark+`[^"]+\.py`+quoteMark+`, line \d+, in [\w<&\\]`),
 	mark("the JVM", ".java:", jvmFrame+`java:\d+\)`),
 	mark("the JVM", ".kt:", jvmFrame+`kt:\d+\)`),
 	mark("the JVM", ".scala:", jvmFrame+`scala:\d+\)`),
-	mark("the JVM", `"nativeMethod"`, `"lineNumber": ?-?\d+,[^}]*"nativeMethod"`), // an exception serialised whole
+	mark("the JVM", `Method"`, `"lineNumber": ?-?\d+,[^}]*"nativeMethod"`), // an exception serialised whole
 	mark("Node.js", "js:", nodeCall+`\.[cm]?js:\d+:\d+`),
 	mark("Node.js", ".ts:", nodeCall+`\.ts:\d+:\d+`),
 	mark("Node.js", "(node:", nodeCall+`:\d+:\d+\)`),
-	mark(".NET", ":line ", `\) in [^"]+\.(cs|vb|fs):line \d+`),
+	mark(".NET", ") in ", `\) in [^"]+\.(cs|vb|fs):line \d+`),
 	mark(".NET", "   at ", `   at \w+(\.[^\s."(]+)+\.?[^\s"(]*\([^()"]*\)(\s|\\[rn])+ at \w+\.`), // without symbols
 	mark("Ruby", ".rb:", `\.rb:\d+:in `),
 	mark("PHP", ".php(", `#\d+ [^\s"]+\.php\(\d+\): `),
-	mark("PHP", `"trace":`, `"trace":\s*\[\s*\{[^}]*"file":\s*"[^"]+\.php",\s*"line"`),
+	mark("PHP", `.php"`, `"trace":\s*\[\s*\{[^}]*"file":\s*"[^"]+\.php",\s*"line"`),
 	mark("Rust", ".rs:", `panicked at [^"]*\.rs:\d+`),
-	mark("Rust", "backtrace:", `[Ss]tack backtrace:(\s|\\n)+0: `),
+	mark("Rust", "k backtrace:", `[Ss]tack backtrace:(\s|\\n)+0: `),
 	mark("Elixir", ".ex:", `\.ex:\d+: [\w.: ]+[\w?!]\\?/\d`),
 }
 
