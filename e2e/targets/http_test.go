@@ -122,11 +122,14 @@ var _ = Describe("An HTTP server", func() {
 	It("may keep an event stream open", func() {
 		url := serve(func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Content-Type", "text/event-stream")
-			fmt.Fprint(w, "data: hello\n\n")
-			_ = http.NewResponseController(w).Flush()
+			for _, event := range []string{"data: wait\n\n", "data: hello\n\n"} {
+				fmt.Fprint(w, event)
+				_ = http.NewResponseController(w).Flush()
+				time.Sleep(300 * time.Millisecond)
+			}
 			<-r.Context().Done()
 		})
-		passes(run(suite(1, `{http: {method: GET, path: /}, expect: {text: hello}}`), "--url", url))
+		passes(run(suite(1, `{http: {method: GET, path: /}, expect: {text: hello}}`), "--url", url, "--timeout", "1500ms"))
 	})
 
 	It("is not followed where it redirects", func() {

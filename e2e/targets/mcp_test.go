@@ -124,6 +124,8 @@ var _ = Describe("An MCP server", func() {
 
 	It("cannot be judged at a URL that is something else", func() {
 		cannotJudge(run(suite(1, echo), "--mcp", serve(answerOK)), "no JSON-RPC response")
+		moved := rig.Serve(http.RedirectHandler("/mcp/", http.StatusTemporaryRedirect))
+		cannotJudge(run(suite(1, echo), "--mcp", moved+"/mcp"), "a redirect to /mcp/")
 	})
 
 	It("is ended if it stays after the run", func() {

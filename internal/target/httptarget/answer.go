@@ -17,8 +17,9 @@ import (
 const EventStream = "text/event-stream"
 
 const (
-	// listening is how long an event stream is read before it counts as answered.
-	listening = 250 * time.Millisecond
+	// How long an event stream is read before it counts as answered: by a probe,
+	// which judges only its start, and by a step, which may look for an event.
+	glance, listening = 250 * time.Millisecond, 3 * time.Second
 	// closing is how long a stream may take to end after the event that was awaited.
 	closing = 20 * time.Millisecond
 )
@@ -81,7 +82,9 @@ func exchange(c conn, request *http.Request, x *core.Exchange, watchdog *target.
 			return false, nil
 		}
 	case streams:
-		watchdog.Hurry(listening)
+		if watchdog.Hurry(listening); x.Request.Step == 0 {
+			watchdog.Hurry(glance)
+		}
 		x.Text, err = readBody(request.Method, response, pass)
 		if isMalformed(err) {
 			return false, err

@@ -68,7 +68,7 @@ func (c *http1) roundTrip(request *http.Request, body []byte) (*http.Response, e
 		_ = c.write(request, body)
 	}
 	c.limit.N = maxHeaderBytes
-	if _, err := c.reader.Peek(1); errors.Is(err, io.EOF) && c.socket.undelivered() {
+	if _, err := c.reader.Peek(1); errors.Is(err, io.EOF) && len(body) <= largeRequest && c.socket.undelivered() {
 		return nil, errUndelivered
 	} else if err != nil {
 		return nil, err

@@ -22,9 +22,8 @@ func newSocket(c net.Conn) *socket {
 }
 
 func (s *socket) Write(b []byte) (int, error) {
-	n, err := s.Conn.Write(b)
-	s.written.Add(int64(n))
-	return n, err
+	s.written.Add(int64(len(b)))
+	return s.Conn.Write(b)
 }
 
 // ask returns what a question about the descriptor finds, or false if there is none.

@@ -3,6 +3,7 @@ package mcptarget
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -49,7 +50,8 @@ func (m *message) key() string { return strconv.FormatInt(m.id, 10) }
 type reply struct {
 	text    []byte
 	content core.Content
-	status  int // of an HTTP error that came in place of any response
+	header  http.Header // if it came over HTTP
+	status  int         // of an HTTP error that came in place of any response
 
 	silence, unreadable string
 	foreign             bool // what is unreadable is not MCP at all
@@ -83,6 +85,8 @@ func (r *reply) String() string {
 	switch failure := r.rpcError(); {
 	case r.silence+r.unreadable != "":
 		return r.silence + r.unreadable
+	case r.status != 0 && r.header.Get("Location") != "":
+		return "HTTP " + strconv.Itoa(r.status) + ", a redirect to " + r.header.Get("Location") + " (conform follows none: give --mcp that URL)"
 	case r.status != 0:
 		return "HTTP " + strconv.Itoa(r.status)
 	case failure != nil:

@@ -69,9 +69,7 @@ func (t *stdio) attend() {
 	readers.Go(func() { log = lastLines(t.process.Stderr) })
 	end := t.process.Wait()
 	t.process.Signal("SIGKILL")
-	stragglers := time.AfterFunc(target.Grace, t.process.Close)
 	readers.Wait()
-	stragglers.Stop()
 	if len(log) == 0 {
 		log = []byte(strings.Join(t.junk(), "\n"))
 	}

@@ -74,7 +74,7 @@ func (t *streamable) ready(ctx context.Context, m *message) (ask, error) {
 }
 
 func replyOf(x *core.Exchange, m *message) *reply {
-	r := &reply{text: x.Text, content: x.Content, silence: x.Silence, unreadable: x.Unreadable, presented: x.Presented, took: x.Took}
+	r := &reply{text: x.Text, content: x.Content, header: x.HTTP.Header, silence: x.Silence, unreadable: x.Unreadable, presented: x.Presented, took: x.Took}
 	isMessage, method, id := kindOf(x.Content.Value)
 	switch status := x.HTTP.Status; {
 	case r.silence+r.unreadable != "":
