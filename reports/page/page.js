@@ -1,7 +1,7 @@
 // The lists of findings and cases, with their search and filters.
 
 const outcomes = { fail: "failed", error: "not judged", known: "known", skip: "skipped", pass: "passed" };
-const weights = { FAIL: "failures", WARN: "warnings", KNOWN: "known" };
+const weights = { FAIL: "failing", WARN: "warning", KNOWN: "known" };
 const number = (n) => n.toLocaleString("en");
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const duration = (seconds) => (seconds < 1 ? `${Math.ceil(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
