@@ -26,7 +26,7 @@ func WriteMarkdown(w io.Writer, runs ...*Report) error {
 	d := &document{limit: MarkdownBytes / 3}
 	if len(runs) > 1 {
 		d.addf("## conform: %s side by side", core.Count(len(runs), "run"))
-		d.table(comparison(runs), codeSpan)
+		d.table(comparison(runs).spanned())
 		if note := unlike(runs); note != "" {
 			d.addf("Note: %s.", note)
 		}
@@ -95,7 +95,7 @@ func (d *document) run(r *Report, room int) {
 	d.remarks(r.Remarks())
 	d.matrix(r)
 	if nights := r.Trend(); nights != nil && d.addf("### Trend") {
-		d.table(trendTable(nights), func(ours string) string { return ours })
+		d.table(trendTable(nights))
 	}
 	d.groups("Skipped", r.Ended(Skip))
 	d.groups("Left out by probes", r.Omitted())
@@ -113,7 +113,7 @@ func (d *document) coverage(r *Report) {
 		}
 	}
 	if len(rows) > 1 {
-		d.table(rows, func(spanned string) string { return spanned })
+		d.table(rows)
 	}
 }
 
@@ -124,12 +124,9 @@ func (d *document) matrix(r *Report) {
 	}
 	const most = 100
 	signs := map[State]string{Conforms: "✅ conforms", Broken: "❌ **broken**", NeverSeen: "never seen"}
-	rows := matrixTable("Code", r.Surfaces(), matrix[:min(most, len(matrix))], func(s State) string { return signs[s] })
-	for _, row := range rows[1:] {
-		row[0] = codeSpan(row[0])
-	}
+	rows := matrixTable("", r.Surfaces(), matrix[:min(most, len(matrix))], func(s State) string { return signs[s] })
 	d.cut = d.cut || len(matrix) > most
-	d.folded("Error codes by surface", matrix[0].Has(Broken), strings.Join(tableLines(rows), "\n"))
+	d.folded("Error codes by surface", matrix[0].Has(Broken), strings.Join(tableLines(rows.spanned()), "\n"))
 }
 
 func (d *document) causes(heading string, r *Report, causes []*Cause) {
@@ -182,13 +179,20 @@ func (d *document) folded(summary string, open bool, body string) {
 	d.addf("%s<summary>%s</summary>\n\n%s\n\n</details>", tag, summary, body)
 }
 
-// table adds as many rows as fit, with each cell passed through show.
-func (d *document) table(rows table, show func(string) string) {
-	for _, row := range rows {
-		for i := range row {
-			row[i] = show(row[i])
+// spanned makes code spans of a table's headings, above and at the left.
+func (t table) spanned() table {
+	for i, row := range t {
+		for j := range row {
+			if i == 0 || j == 0 {
+				row[j] = codeSpan(row[j])
+			}
 		}
 	}
+	return t
+}
+
+// table adds as many rows as fit.
+func (d *document) table(rows table) {
 	lines, size := tableLines(rows), d.Len()+1
 	fit := slices.IndexFunc(lines, func(line string) bool {
 		size += len(line) + 1
