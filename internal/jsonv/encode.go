@@ -2,6 +2,7 @@ package jsonv
 
 import (
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -30,14 +31,9 @@ func appendValue(out []byte, v any, reversed bool) []byte {
 		out, _ = jsontext.AppendQuote(out, v) // its only complaint is invalid UTF-8, which it replaces
 		return out
 	case []any:
-		out = append(out, '[')
-		for i, item := range v {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = appendValue(out, item, reversed)
-		}
-		return append(out, ']')
+		return appendItems(out, slices.All(v), reversed)
+	case *Long:
+		return appendItems(out, v.All(), reversed)
 	case map[string]any:
 		names := Keys(v)
 		if reversed {
@@ -53,6 +49,17 @@ func appendValue(out []byte, v any, reversed bool) []byte {
 		return append(out, '}')
 	}
 	return append(out, "null"...)
+}
+
+func appendItems(out []byte, items iter.Seq2[int, any], reversed bool) []byte {
+	out = append(out, '[')
+	for i, item := range items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = appendValue(out, item, reversed)
+	}
+	return append(out, ']')
 }
 
 // Keys returns a map's keys in order.
@@ -77,8 +84,11 @@ func Brief(v any) string {
 	if budget := most; fits(v, &budget) {
 		return Encode(v)
 	}
-	if array, ok := v.([]any); ok {
+	switch array := v.(type) {
+	case []any:
 		return "an array of " + core.Count(len(array), "item")
+	case *Long:
+		return "an array of " + core.Count(array.count, "item")
 	}
 	object, _ := v.(map[string]any)
 	return "an object with " + core.Count(len(object), "field")
@@ -87,6 +97,8 @@ func Brief(v any) string {
 func fits(v any, budget *int) bool {
 	*budget--
 	switch v := v.(type) {
+	case *Long:
+		return false
 	case []any:
 		for _, item := range v {
 			if !fits(item, budget) {

@@ -94,12 +94,13 @@ func (p *Path) Select(v any) []any {
 	}
 	if p.fixed != nil {
 		if node, found := p.fixed.Get(v); found {
-			return []any{node}
+			return []any{Whole(node)}
 		}
 		return nil
 	}
 	var nodes []any
-	for _, at := range p.Locate(v) {
+	v = p.reach(v)
+	for _, at := range p.locate(v) {
 		node, _ := at.Get(v)
 		nodes = append(nodes, node)
 	}
@@ -107,7 +108,21 @@ func (p *Path) Select(v any) []any {
 }
 
 // Locate returns where the nodes at the path are.
-func (p *Path) Locate(v any) []Location {
+func (p *Path) Locate(v any) []Location { return p.locate(p.reach(v)) }
+
+// reach returns v with every Long that the path could lead into made whole.
+func (p *Path) reach(v any) any {
+	if p.Root() == "" || strings.Count(p.text, "$") > 1 || p.query.Query().Segments()[0].IsDescendant() || len(p.query.Query().Segments()[0].Selectors()) > 1 {
+		return Whole(v)
+	}
+	object, _ := v.(map[string]any)
+	if member, given := object[p.Root()]; given {
+		return map[string]any{p.Root(): Whole(member)}
+	}
+	return nil
+}
+
+func (p *Path) locate(v any) []Location {
 	if p.long {
 		v = MapLeaves(v, func(leaf any) any {
 			if n, ok := leaf.(json.Number); ok && longInteger.MatchString(string(n)) {

@@ -12,6 +12,11 @@ import (
 // Equal reports whether two values are the same JSON: 1.0 equals 1, and the
 // order of keys does not count.
 func Equal(a, b any) bool {
+	if x, ok := a.(*Long); ok {
+		return x.equal(b)
+	} else if y, ok := b.(*Long); ok {
+		return y.equal(a)
+	}
 	switch a := a.(type) {
 	case json.Number:
 		b, ok := b.(json.Number)
@@ -52,6 +57,8 @@ func MapLeaves(v any, change func(any) any) any {
 			out[i] = MapLeaves(item, change)
 		}
 		return out
+	case *Long:
+		return MapLeaves(v.Head(v.count), change)
 	case map[string]any:
 		out := make(map[string]any, len(v))
 		for name, member := range v {
@@ -73,6 +80,12 @@ func walkStrings(v any, yield func(string) bool) bool {
 		return yield(v)
 	case []any:
 		for _, item := range v {
+			if !walkStrings(item, yield) {
+				return false
+			}
+		}
+	case *Long:
+		for _, item := range v.All() {
 			if !walkStrings(item, yield) {
 				return false
 			}
@@ -126,6 +139,10 @@ func (l Location) Get(v any) (value any, found bool) {
 			v = array[step.Index]
 			continue
 		}
+		if long, ok := v.(*Long); ok && step.IsIndex && step.Index < long.count {
+			v = long.item(step.Index)
+			continue
+		}
 		object, _ := v.(map[string]any)
 		if v, found = object[step.Name]; !found || step.IsIndex {
 			return nil, false
@@ -140,7 +157,7 @@ func (l Location) Set(root, value any) any {
 		return value
 	}
 	if l[0].IsIndex {
-		array, _ := root.([]any)
+		array, _ := Whole(root).([]any)
 		array = append(slices.Clone(array), make([]any, max(0, l[0].Index+1-len(array)))...)
 		array[l[0].Index] = l[1:].Set(array[l[0].Index], value)
 		return array

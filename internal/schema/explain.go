@@ -73,6 +73,9 @@ func leaves(f *failure, found []*failure) []*failure {
 			}
 			return found
 		}
+		if errors.Is(k.Err, errTooMany) {
+			return append(found, &failure{SchemaURL: f.SchemaURL, InstanceLocation: f.InstanceLocation, ErrorKind: &kind.MaxItems{}})
+		}
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		for _, cause := range f.Causes {
 			found = leaves(cause, found)
@@ -163,8 +166,9 @@ func locate(value any, tokens []string) (jsonv.Location, any) {
 	var at jsonv.Location
 	for _, token := range tokens {
 		step := jsonv.Step{Name: token}
-		if _, step.IsIndex = value.([]any); step.IsIndex {
+		if _, isObject := value.(map[string]any); !isObject {
 			step.Index, _ = strconv.Atoi(token)
+			step.IsIndex = true
 		}
 		at = append(at, step)
 		value, _ = jsonv.Location{step}.Get(value)

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -15,34 +16,48 @@ import (
 
 var errOtherTag = errors.New("the value is tagged as another alternative")
 
-// A badItem is the first item of a long array that breaks its schema.
-type badItem struct {
-	index   int
-	failure *failure
-}
-
-func (b *badItem) Error() string { return b.failure.Error() }
-
 // addGuards guards the subschemas of one unit.
 func (c *Compiler) addGuards(s *jsonschema.Schema) {
 	if s == nil {
 		return
 	}
 	for _, branch := range slices.Concat(s.AnyOf, s.OneOf) {
-		if tags := tagsOf(branch); len(tags) > 0 && branch.Format == nil {
-			branch.Format = &jsonschema.Format{Validate: tags.check}
+		if tags := tagsOf(branch); len(tags) > 0 {
+			guard(branch, tags.check)
 		}
 	}
-	if s.Items2020 != nil && s.PrefixItems == nil && s.Format == nil && !c.dynamic { // an item alone has no dynamic scope
-		s.Format = &jsonschema.Format{Validate: func(v any) error { return sampleItems(s.Items2020, v) }}
+	if s.Items2020 != nil || s.MinItems != nil || s.MaxItems != nil || !judgesOneByOne(s) {
+		oneByOne := judgesOneByOne(s) && !c.dynamic // an item alone has no dynamic scope
+		guard(s, func(v any) error { return checkItems(s, oneByOne, v) })
 	}
 	additional, _ := s.AdditionalProperties.(*jsonschema.Schema)
-	for _, part := range slices.Concat([]*jsonschema.Schema{s.Then, s.Else, s.Items2020, additional}, s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems) {
+	parts := slices.Concat(s.AllOf, s.AnyOf, s.OneOf, s.PrefixItems, []*jsonschema.Schema{
+		s.Not, s.If, s.Then, s.Else, s.Items2020, s.Contains, s.UnevaluatedItems, additional, s.UnevaluatedProperties,
+	})
+	parts = slices.AppendSeq(parts, maps.Values(s.Properties))
+	parts = slices.AppendSeq(parts, maps.Values(s.PatternProperties))
+	parts = slices.AppendSeq(parts, maps.Values(s.DependentSchemas))
+	for _, dependency := range s.Dependencies {
+		part, _ := dependency.(*jsonschema.Schema)
+		parts = append(parts, part)
+	}
+	for _, part := range parts {
 		c.addGuards(part)
 	}
-	for _, property := range s.Properties {
-		c.addGuards(property)
+}
+
+func guard(s *jsonschema.Schema, check func(any) error) {
+	if s.Format == nil {
+		s.Format = &jsonschema.Format{Validate: check}
+		return
 	}
+	first := s.Format.Validate
+	s.Format = &jsonschema.Format{Name: s.Format.Name, Validate: func(v any) error {
+		if err := first(v); err != nil {
+			return err
+		}
+		return check(v)
+	}}
 }
 
 // A tag is a property that an alternative fixes to a few values.
@@ -91,22 +106,4 @@ func takenIn(s *jsonschema.Schema, found []*jsonschema.Schema) []*jsonschema.Sch
 		found = takenIn(member, found)
 	}
 	return found
-}
-
-// sampleItems stops at the first bad item of a long array in which many are bad,
-// since a failure for each would outweigh the answer several times over.
-func sampleItems(items *jsonschema.Schema, v any) error {
-	const long, stride = 10_000, 211 // a prime, so that no short cycle of items escapes it
-	array, _ := v.([]any)
-	for i := 0; len(array) >= long && i < len(array); i += stride {
-		if items.Validate(array[i]) == nil {
-			continue
-		}
-		for first, item := range array[:i+1] {
-			if failed, ok := errors.AsType[*failure](items.Validate(item)); ok {
-				return &badItem{first, failed}
-			}
-		}
-	}
-	return nil
 }

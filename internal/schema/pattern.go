@@ -1,8 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -14,17 +18,63 @@ const matchTimeout = 2 * time.Second
 // A Pattern is an ECMAScript regular expression, as JSON Schema means them.
 type Pattern struct{ re *regexp2.Regexp }
 
-// ParsePattern compiles a pattern.
+// ParsePattern compiles a pattern. Specs are full of patterns that were written
+// for Java, Python or Go, so what ECMAScript has no meaning for is read as there.
 func ParsePattern(text string) (*Pattern, error) {
-	re, err := regexp2.Compile(text, regexp2.ECMAScript|regexp2.Unicode)
-	if err != nil {
-		// Escapes such as \_ are legal only without the u flag, and specs are full of them.
-		if re, err = regexp2.Compile(text, regexp2.ECMAScript); err != nil {
-			return nil, fmt.Errorf("bad pattern: %w", err)
-		}
+	const strict = regexp2.ECMAScript | regexp2.Unicode
+	// Without the u flag, ECMAScript allows escapes such as \_, but would take
+	// another dialect's for plain letters.
+	dialects := []regexp2.RegexOptions{strict, regexp2.ECMAScript, regexp2.RE2}
+	switch text = withPOSIXClasses(text); {
+	case strings.Contains(text, "[:") && strings.Contains(text, ":]") && posixClass().MatchString(text):
+		dialects = dialects[2:]
+	case slices.ContainsFunc([]string{`\p`, `\P`, `\x{`, `\A`, `\z`, `\Z`, `\Q`}, func(escape string) bool { return strings.Contains(text, escape) }):
+		dialects = []regexp2.RegexOptions{strict, regexp2.RE2}
 	}
-	re.MatchTimeout = matchTimeout
-	return &Pattern{re}, nil
+	var first error
+	for _, dialect := range dialects {
+		re, err := regexp2.Compile(text, dialect)
+		if err == nil {
+			re.MatchTimeout = matchTimeout
+			return &Pattern{re}, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, fmt.Errorf("bad pattern: %w", first)
+}
+
+var posixClass = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[:\^?(alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
+})
+
+// withPOSIXClasses spells Java's \p{Alnum} as [[:alnum:]].
+func withPOSIXClasses(text string) string {
+	if !strings.Contains(text, `\p{`) {
+		return text
+	}
+	var out strings.Builder
+	inClass := false
+	for i := 0; i < len(text); i++ {
+		if text[i] != '\\' || i == len(text)-1 {
+			inClass = text[i] == '[' || inClass && text[i] != ']'
+			out.WriteByte(text[i])
+			continue
+		}
+		name, _, _ := strings.Cut(text[i:min(len(text), i+len(`\p{XDigit}`))], "}")
+		name, isProperty := strings.CutPrefix(name, `\p{`)
+		switch class := "[:" + strings.ToLower(name) + ":]"; {
+		case !isProperty || name == strings.ToLower(name) || !posixClass().MatchString(class): // \p{digit} is Unicode's
+			out.WriteString(text[i : i+2])
+			i++
+			continue
+		case inClass:
+			out.WriteString(class)
+		default:
+			out.WriteString("[" + class + "]")
+		}
+		i += len(`\p{`) + len(name)
+	}
+	return out.String()
 }
 
 func (p *Pattern) String() string { return p.re.String() }

@@ -11,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/refs"
 	"github.com/conform/conform/internal/source"
 )
@@ -151,13 +152,23 @@ func Breaks(compiled *jsonschema.Schema, value any) bool {
 	return failure != nil
 }
 
-func run(compiled *jsonschema.Schema, value any) (failure *jsonschema.ValidationError, err error) {
+func run(compiled *jsonschema.Schema, value any) (*failure, error) {
+	failed, err := attempt(compiled, jsonv.MapLongs(value, standIn))
+	if errors.Is(err, needsWhole{}) {
+		return attempt(compiled, jsonv.Whole(value))
+	}
+	return failed, err
+}
+
+func attempt(compiled *jsonschema.Schema, value any) (failure *jsonschema.ValidationError, err error) {
 	// The library has no way to fail a match that timed out, and it panics on a
 	// number such as 1e99999999, which math/big refuses.
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case slowPattern:
+			err = cause
+		case needsWhole:
 			err = cause
 		default:
 			err = fmt.Errorf("the validator gave up, as it does on a number with a huge exponent (%v)", cause)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,7 +14,8 @@ import (
 )
 
 type jsonParser struct {
-	file   *core.File
+	builder
+	text   string // strings are cut from it, unless they have escapes
 	tokens *jsontext.Decoder
 	offset int  // how far positions have been counted
 	here   mark // the position of offset
@@ -21,9 +23,9 @@ type jsonParser struct {
 
 func parseJSON(file *core.File) (*Node, error) {
 	p := &jsonParser{
-		file:   file,
-		tokens: jsontext.NewDecoder(bytes.NewBuffer(file.Text), jsontext.AllowDuplicateNames(true)),
-		here:   mark{1, 1},
+		builder: builder{file: file}, text: string(file.Text), here: mark{1, 1},
+		// Half a surrogate pair is legal JSON, though the library counts it as bad UTF-8.
+		tokens: jsontext.NewDecoder(bytes.NewBuffer(file.Text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
 	}
 	root, err := p.value()
 	if err != nil {
@@ -40,48 +42,67 @@ func (p *jsonParser) pos(at mark) core.Pos {
 	return core.Pos{File: p.file, Line: at.line, Column: at.column}
 }
 
-// next returns the position of the token that is read next.
+// next moves on to the token that is read next, and returns its position.
 func (p *jsonParser) next() mark {
-	text, start := p.file.Text, int(p.tokens.InputOffset())
-	for start < len(text) && (text[start] <= ' ' || text[start] == ',' || text[start] == ':') {
-		start++
+	for ; p.offset < len(p.text); p.offset++ {
+		switch p.text[p.offset] {
+		case '\n':
+			p.here = mark{p.here.line + 1, 1}
+		case ' ', '\t', '\r', ',', ':':
+			p.here.column++
+		default:
+			return p.here
+		}
 	}
-	return p.advance(start)
-}
-
-func (p *jsonParser) advance(offset int) mark {
-	passed := p.file.Text[p.offset:max(offset, p.offset)]
-	p.offset += len(passed)
-	if lines := bytes.Count(passed, []byte("\n")); lines > 0 {
-		p.here = mark{p.here.line + int32(lines), 1}
-		passed = passed[bytes.LastIndexByte(passed, '\n')+1:]
-	}
-	p.here.column += int32(utf8.RuneCount(passed))
 	return p.here
 }
 
-func (p *jsonParser) token() (jsontext.Token, mark, error) {
-	at := p.next()
-	token, err := p.tokens.ReadToken()
-	if err == nil && p.tokens.StackDepth() > jsonv.MaxDepth {
+// token reads the next token, and returns its text as it is written.
+func (p *jsonParser) token() (text string, at mark, err error) {
+	at = p.next()
+	if _, err = p.tokens.ReadToken(); err == nil && p.tokens.StackDepth() > jsonv.MaxDepth {
 		err = jsonv.ErrTooDeep
 	}
 	if err != nil {
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			at = p.advance(int(syntax.ByteOffset))
-		}
-		return token, at, core.Mistakef(p.pos(at), "bad JSON: %v", jsonv.Explain(err))
+		return "", at, p.explain(err, at)
 	}
-	return token, at, nil
+	text = p.text[p.offset:p.tokens.InputOffset()]
+	p.offset += len(text)
+	p.here.column += int32(utf8.RuneCountInString(text))
+	return text, at, nil
+}
+
+func (p *jsonParser) explain(err error, at mark) error {
+	where, rest := p.pos(at), p.text[p.offset:]
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		offset := min(int(syntax.ByteOffset), len(p.text))
+		where, rest = posAt(p.file, offset), p.text[offset:]
+	}
+	mistake := core.Mistakef(where, "bad JSON: %v", jsonv.Explain(err))
+	if strings.HasPrefix(rest, "/") || strings.HasPrefix(rest, "#") {
+		return mistake.Hintf("JSON has no comments; YAML does")
+	}
+	if after, comma := strings.CutPrefix(rest, ","); comma && strings.IndexAny(strings.TrimSpace(after), "]}") == 0 {
+		return mistake.Hintf("JSON allows no comma after the last item")
+	}
+	return mistake
+}
+
+func unquote(quoted string) string {
+	if !strings.Contains(quoted, `\`) {
+		return quoted[1 : len(quoted)-1]
+	}
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted) // half a surrogate pair is replaced
+	return string(text)
 }
 
 func (p *jsonParser) value() (*Node, error) {
-	token, at, err := p.token()
+	text, at, err := p.token()
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{file: p.file, at: at, kind: Null}
-	switch token.Kind() {
+	n := p.node(at)
+	switch text[0] {
 	case '{':
 		n.kind = Map
 		return n, p.members(n)
@@ -89,41 +110,46 @@ func (p *jsonParser) value() (*Node, error) {
 		n.kind = List
 		return n, p.items(n)
 	case '"':
-		n.kind, n.text = String, token.String()
-	case '0':
-		n.kind, n.text = Number, token.String()
+		n.kind, n.text = String, unquote(text)
 	case 't', 'f':
-		n.kind, n.text = Bool, token.String()
+		n.kind, n.text = Bool, text
+	case 'n':
+		n.kind = Null
+	default:
+		n.kind, n.text = Number, text
 	}
 	return n, nil
 }
 
 func (p *jsonParser) members(n *Node) error {
-	for {
-		token, at, err := p.token()
-		if err != nil || token.Kind() == '}' {
+	for first := len(p.open); ; {
+		key, at, err := p.token()
+		if err != nil {
 			return err
 		}
-		key := token.String()
+		if key == "}" {
+			return p.adopt(n, first)
+		}
 		kid, err := p.value()
 		if err != nil {
 			return err
 		}
-		kid.key, kid.keyAt = key, at
-		if twin := n.add(kid); twin != nil {
-			return duplicate(kid, twin)
-		}
+		kid.key, kid.keyAt = unquote(key), at
+		p.open = append(p.open, kid)
 	}
 }
 
 func (p *jsonParser) items(n *Node) error {
+	first := len(p.open)
 	for p.tokens.PeekKind() != ']' {
 		kid, err := p.value()
 		if err != nil {
 			return err
 		}
-		n.add(kid)
+		p.open = append(p.open, kid)
 	}
-	_, _, err := p.token()
-	return err
+	if _, _, err := p.token(); err != nil {
+		return err
+	}
+	return p.adopt(n, first)
 }

@@ -51,7 +51,7 @@ type kids struct {
 
 // add appends a child, or returns the child that already has its key.
 func (n *Node) add(kid *Node) (twin *Node) {
-	const scanned = 16
+	const scanned = 32
 	if n.kids == nil {
 		n.kids = &kids{}
 	}
@@ -60,7 +60,7 @@ func (n *Node) add(kid *Node) (twin *Node) {
 			return twin
 		}
 		if n.kids.byKey == nil && len(n.kids.list) == scanned {
-			n.kids.byKey = map[string]*Node{}
+			n.kids.byKey = make(map[string]*Node, cap(n.kids.list))
 			for _, older := range n.kids.list {
 				n.kids.byKey[older.key] = older
 			}

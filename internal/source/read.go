@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -59,10 +60,17 @@ func ReadFrom(r io.Reader, name string, size int64) (*Node, error) {
 		return nil, tooLarge(core.Pos{File: &core.File{Name: name}})
 	}
 	text := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-	if _, err := text.ReadFrom(Decoded(io.LimitReader(r, MaxBytes+1))); err != nil {
+	if _, err := text.ReadFrom(io.LimitReader(r, MaxBytes+1)); err != nil {
 		return nil, unreadable(name, err)
 	}
-	return Parse(&core.File{Name: name, Text: text.Bytes()})
+	file := &core.File{Name: name, Text: text.Bytes()}
+	if len(file.Text) > 0 && len(file.Text) <= MaxBytes && file.Text[0] >= utf8.RuneSelf { // as every byte order mark starts
+		var err error
+		if file.Text, err = io.ReadAll(Decoded(text)); err != nil {
+			return nil, unreadable(name, err)
+		}
+	}
+	return Parse(file)
 }
 
 // Decoded returns r as UTF-8, going by its byte order mark.
@@ -75,6 +83,9 @@ func Decoded(r io.Reader) io.Reader {
 func Parse(file *core.File) (*Node, error) {
 	if len(file.Text) > MaxBytes {
 		return nil, tooLarge(core.Pos{File: file})
+	}
+	if err := checkEncoding(file); err != nil {
+		return nil, err
 	}
 	named := strings.EqualFold(path.Ext(file.Name), ".json")
 	if named || bytes.HasPrefix(bytes.TrimSpace(file.Text), []byte("{")) {
@@ -96,7 +107,25 @@ func tooLarge(where core.Pos) *core.Mistake {
 	return core.Mistakef(where, "larger than the limit of %d MiB", MaxBytes>>20)
 }
 
-func duplicate(kid, twin *Node) error {
-	return core.Mistakef(kid.KeyPos(), "duplicate key %q", kid.key).
-		Hintf("it is first given on line %d; keep one", twin.KeyPos().Line)
+// posAt returns the position of a byte.
+func posAt(file *core.File, offset int) core.Pos {
+	before := file.Text[:min(offset, len(file.Text))]
+	column := utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	return core.Pos{File: file, Line: int32(bytes.Count(before, []byte("\n")) + 1), Column: int32(column + 1)}
+}
+
+// checkEncoding refuses text that is not UTF-8, as UTF-16 without its mark is not.
+func checkEncoding(file *core.File) error {
+	bad := bytes.IndexByte(file.Text, 0)
+	if bad < 0 && utf8.Valid(file.Text) {
+		return nil
+	}
+	for offset := 0; bad < 0; {
+		r, size := utf8.DecodeRune(file.Text[offset:])
+		if r == utf8.RuneError && size == 1 {
+			bad = offset
+		}
+		offset += size
+	}
+	return core.Mistakef(posAt(file, bad), "the text is not UTF-8").Hintf("save the file as UTF-8")
 }

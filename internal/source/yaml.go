@@ -33,12 +33,12 @@ type subtree struct {
 }
 
 type yamlParser struct {
-	file    *core.File
+	builder
 	anchors map[*yaml.Node]subtree
 }
 
 func parseYAML(file *core.File) (*Node, error) {
-	p := &yamlParser{file: file, anchors: map[*yaml.Node]subtree{}}
+	p := &yamlParser{builder: builder{file: file}, anchors: map[*yaml.Node]subtree{}}
 	documents := yaml.NewDecoder(bytes.NewReader(file.Text))
 	root := &Node{file: file, at: mark{1, 1}, kind: Null}
 	for {
@@ -69,22 +69,30 @@ func (p *yamlParser) explain(err error) error {
 	}
 	where := core.Pos{File: p.file, Line: int32(failure.Mark.Line), Column: int32(failure.Mark.Column)}
 	if where.Line == 0 { // the reader, which refuses bytes, knows only their offset
-		before := p.file.Text[:min(failure.Mark.Index, len(p.file.Text))]
-		where.Line = int32(bytes.Count(before, []byte("\n")) + 1)
-		where.Column = int32(len(before) - bytes.LastIndexByte(before, '\n'))
+		where = posAt(p.file, failure.Mark.Index)
 	}
 	mistake := core.Mistakef(where, "bad YAML: %s", failure.Message)
 	if match := unquoted.FindStringSubmatch(where.Excerpt()); match != nil {
 		return mistake.Hintf("%s breaks inside {...} and [...]; quote it", match[1])
 	}
-	if strings.Contains(failure.Message, "UTF-8") {
-		return mistake.Hintf("save the file as UTF-8")
+	if line := lineAt(where); strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+		return mistake.Hintf("YAML is indented with spaces, not tabs")
 	}
 	return mistake
 }
 
+func lineAt(where core.Pos) string {
+	number := int32(0)
+	for line := range bytes.Lines(where.File.Text) {
+		if number++; number == where.Line {
+			return string(line)
+		}
+	}
+	return ""
+}
+
 func (p *yamlParser) convert(y *yaml.Node) (subtree, error) {
-	n := &Node{file: p.file, at: mark{int32(y.Line), int32(y.Column)}}
+	n := p.node(mark{int32(y.Line), int32(y.Column)})
 	tree := subtree{node: n, bytes: nodeCost + len(y.Value)}
 	var err error
 	switch y.Kind {
@@ -128,51 +136,63 @@ func (p *yamlParser) child(parent *subtree, y *yaml.Node) (*Node, error) {
 }
 
 func (p *yamlParser) items(tree *subtree, y *yaml.Node) error {
+	first := len(p.open)
 	for _, item := range y.Content {
 		kid, err := p.child(tree, item)
 		if err != nil {
 			return err
 		}
-		tree.node.add(kid)
+		p.open = append(p.open, kid)
 	}
-	return nil
+	return p.adopt(tree.node, first)
 }
 
 func (p *yamlParser) members(tree *subtree, y *yaml.Node) error {
 	var merged []*Node
+	first := len(p.open)
 	for i := 0; i+1 < len(y.Content); i += 2 {
 		name := y.Content[i]
-		key, err := p.child(tree, name)
+		key, err := p.key(tree, name)
 		if err != nil {
 			return err
 		}
 		kid, err := p.child(tree, y.Content[i+1])
-		switch {
+		switch merges := key == "<<" && name.Style == 0; {
 		case err != nil:
 			return err
-		case key.kind >= List:
-			return core.Mistakef(key.Pos(), "a key must be text, not %v", key.kind).Hintf("if it is meant as text, quote it")
-		case name.Value == "<<" && name.Style == 0 && kid.kind == List:
+		case merges && kid.kind == List:
 			merged = append(merged, kid.Kids()...)
-			continue
-		case name.Value == "<<" && name.Style == 0 && kid.kind == Map:
+		case merges && kid.kind == Map:
 			merged = append(merged, kid)
-			continue
-		}
-		kid.key, kid.keyAt = name.Value, key.at
-		if name.Kind == yaml.AliasNode {
-			kid.key = key.text
-		}
-		if twin := tree.node.add(kid); twin != nil {
-			return duplicate(kid, twin)
+		default:
+			kid.key, kid.keyAt = key, mark{int32(name.Line), int32(name.Column)}
+			p.open = append(p.open, kid)
 		}
 	}
+	err := p.adopt(tree.node, first)
 	for _, from := range merged {
 		for _, kid := range from.Members() {
 			tree.node.add(kid) // a key that is already there wins
 		}
 	}
-	return nil
+	return err
+}
+
+func (p *yamlParser) key(parent *subtree, y *yaml.Node) (string, error) {
+	if y.Kind == yaml.ScalarNode && y.Anchor == "" {
+		parent.bytes += nodeCost + len(y.Value)
+		return y.Value, nil
+	}
+	key, err := p.child(parent, y)
+	switch {
+	case err != nil:
+		return "", err
+	case key.kind >= List:
+		return "", core.Mistakef(key.Pos(), "a key must be text, not %v", key.kind).Hintf("if it is meant as text, quote it")
+	case y.Kind == yaml.AliasNode:
+		return key.text, nil
+	}
+	return y.Value, nil
 }
 
 // scalar reads a scalar from its text by YAML 1.2's core schema. The library's
@@ -190,6 +210,9 @@ func scalar(y *yaml.Node) (Kind, string) {
 	}
 	if !strings.ContainsRune("0123456789+-.", rune(text[0])) {
 		return String, text
+	}
+	if strings.Trim(text, "0123456789") == "" && (text[0] != '0' || text == "0") {
+		return Number, text
 	}
 	if yamlRadix.MatchString(text) {
 		n, _ := new(big.Int).SetString(text, 0)
