@@ -30,6 +30,7 @@ type options struct {
 	binary, specs string
 	every, jobs   int
 	limit         time.Duration
+	write         bool
 }
 
 func main() {
@@ -39,6 +40,7 @@ func main() {
 	flag.IntVar(&o.every, "every", 1, "try only every `N`th spec")
 	flag.IntVar(&o.jobs, "jobs", runtime.NumCPU(), "try `N` specs at once")
 	flag.DurationVar(&o.limit, "limit", time.Minute, "the time after which a command counts as hung")
+	flag.BoolVar(&o.write, "write", false, "list the probes that write too")
 	flag.Parse()
 	if err := run(o); err != nil {
 		fmt.Fprintln(os.Stderr, "corpus:", err)
@@ -138,7 +140,7 @@ type trial struct {
 
 func (o *options) try(ctx context.Context, scratch, name string) trial {
 	t := trial{name: name, outcome: loaded}
-	for _, words := range [][]string{{"lint"}, {"run", "--dry-run", "--write"}} {
+	for _, words := range [][]string{{"lint"}, {"run", "--dry-run", fmt.Sprint("--write=", o.write)}} {
 		limited, cancel := context.WithTimeout(ctx, o.limit)
 		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(limited, o.binary, append(words, "--spec", filepath.Join(o.specs, name))...)

@@ -45,7 +45,7 @@ func (t *translator) discriminate(n *source.Node, out object, at place) {
 	var branches, allTags []any
 	add := func(branch object, variant *source.Node) {
 		at := at.beside("anyOf").beside(strconv.Itoa(len(branches)))
-		if t.current.origins[at.pointer] = n; variant != n {
+		if t.origins[at.pointer] = n; variant != n {
 			t.refer(branch, at, variant)
 		}
 		branches = append(branches, branch)

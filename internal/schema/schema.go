@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -55,9 +56,10 @@ func NewCompiler(index *refs.Index, legacy bool) *Compiler {
 
 // A Schema is a lazily compiled schema.
 type Schema struct {
-	compiler *Compiler
-	node     *source.Node
-	compile  func() (*jsonschema.Schema, error)
+	compiler  *Compiler
+	node      *source.Node
+	direction Direction
+	ready     atomic.Pointer[jsonschema.Schema]
 }
 
 // Schema returns the schema at a node of the spec, or nil if there is none.
@@ -65,15 +67,27 @@ func (c *Compiler) Schema(n *source.Node, direction Direction) *Schema {
 	if !n.Given() {
 		return nil
 	}
-	return &Schema{compiler: c, node: n, compile: sync.OnceValues(func() (*jsonschema.Schema, error) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		u := c.unit(unitKey{node: n, direction: direction})
-		if c.settle(u); u.flaw != nil {
-			return nil, u.flaw
-		}
-		return u.compiled, nil
-	})}
+	return &Schema{compiler: c, node: n, direction: direction}
+}
+
+func (s *Schema) settle(goal stage) (*jsonschema.Schema, error) {
+	if ready := s.ready.Load(); ready != nil {
+		return ready, nil
+	}
+	c := s.compiler
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	n := s.node
+	// All who merely name one schema share it, unless they bring a dynamic scope.
+	if target := c.target(n); target != nil && len(n.Kids()) == 1 && len(c.refs.DynamicAnchors(n)) == 0 {
+		n = target
+	}
+	u := c.unit(unitKey{node: n, direction: s.direction})
+	if c.settle(u, goal); u.flaw != nil {
+		return nil, u.flaw
+	}
+	s.ready.Store(u.compiled)
+	return u.compiled, nil
 }
 
 // Inline checks and compiles a schema that stands in a contract or a suite.
@@ -88,7 +102,8 @@ func (c *Compiler) Inline(check *source.Checker, n *source.Node) *Schema {
 	checkKeywords(check, n)
 	s := c.Schema(n, Response)
 	if check.Check(n.Pos(), c.refs.Adopt(n)) {
-		check.Check(n.Pos(), s.Flaw())
+		_, flaw := s.settle(joined)
+		check.Check(n.Pos(), flaw)
 	}
 	return s
 }
@@ -101,7 +116,7 @@ func (s *Schema) Flaw() error {
 	if s == nil {
 		return nil
 	}
-	_, err := s.compile()
+	_, err := s.settle(translated)
 	return err
 }
 
@@ -111,7 +126,7 @@ func (s *Schema) Compiled() *jsonschema.Schema {
 	if s == nil {
 		return nil
 	}
-	compiled, _ := s.compile()
+	compiled, _ := s.settle(joined)
 	return compiled
 }
 
@@ -121,7 +136,7 @@ func (s *Schema) Validate(value any) ([]core.Violation, error) {
 	if s == nil {
 		return nil, nil
 	}
-	compiled, err := s.compile()
+	compiled, err := s.settle(joined)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +152,8 @@ func (s *Schema) Validate(value any) ([]core.Violation, error) {
 
 // Accepts reports whether value is known to fit the schema.
 func (s *Schema) Accepts(value any) bool {
-	return s == nil || s.Flaw() == nil && Fits(s.Compiled(), value)
+	compiled := s.Compiled()
+	return s == nil || compiled != nil && Fits(compiled, value)
 }
 
 // Fits reports whether value is known to fit a part of a compiled schema.

@@ -17,6 +17,7 @@ type object = map[string]any
 type translator struct {
 	*Compiler
 	current *unit
+	origins map[string]*source.Node
 	links   []link
 	regexps map[string]*Pattern
 	flaw    error
@@ -48,10 +49,10 @@ func (t *translator) root() any {
 	if u.hidden != "" {
 		at.hidden = strings.Split(u.hidden, "\x00")
 	}
-	translated := t.schema(u.node, at)
+	translation := t.schema(u.node, at)
 	// Each unit offers the dynamic anchors of the resource that it was cut from,
 	// so that the dynamic scope is what it would have been in one piece.
-	if out, ok := translated.(object); ok {
+	if out, ok := translation.(object); ok {
 		anchors := object{}
 		for _, anchored := range t.refs.DynamicAnchors(u.node) {
 			name := anchored.Get("$dynamicAnchor").Text()
@@ -61,7 +62,7 @@ func (t *translator) root() any {
 			out["$defs"] = anchors
 		}
 	}
-	return translated
+	return translation
 }
 
 func (t *translator) failf(n *source.Node, format string, args ...any) {
@@ -75,7 +76,7 @@ func (t *translator) fail(err error) {
 }
 
 func (t *translator) schema(n *source.Node, at place) any {
-	t.current.origins[at.pointer] = n
+	t.origins[at.pointer] = n
 	switch {
 	case n.Kind() == source.Bool:
 		return n.True()
@@ -85,7 +86,7 @@ func (t *translator) schema(n *source.Node, at place) any {
 		t.failf(n, "a schema must be a map, not %v", n.Kind())
 		return true
 	case n == t.current.node:
-	case !t.legacy && n.Get("$id") != nil, at.part && len(t.current.origins) > largestUnit && hasParts(n):
+	case !t.legacy && n.Get("$id") != nil, at.part && len(t.origins) > largestUnit && hasParts(n):
 		return t.refer(object{}, at, n)
 	}
 	at.hidden = t.hiddenProperties(n, at.hidden)
@@ -93,7 +94,7 @@ func (t *translator) schema(n *source.Node, at place) any {
 		return t.keywords(n, at)
 	}
 	at = at.beside("else")
-	t.current.origins[at.pointer] = n
+	t.origins[at.pointer] = n
 	return object{"if": object{"type": "null"}, "else": t.keywords(n, at)}
 }
 
@@ -110,7 +111,7 @@ func (t *translator) nullable(n *source.Node) bool {
 
 func (t *translator) keywords(n *source.Node, at place) object {
 	out := object{}
-	if t.current.direction == Request {
+	if t.current.direction == Request && t.current.stage == joined {
 		copyExamples(n, out)
 	}
 	if t.legacy && n.Get("$ref") != nil && !t.refs.IsInline(n) {
@@ -198,7 +199,7 @@ func (t *translator) schemaMap(members *source.Node, at place, sameValue bool) o
 		case sameValue:
 			out[name] = t.schema(member, at.beside(name))
 		case members.Key() == "properties" && slices.Contains(at.hidden, name):
-			out[name], t.current.origins[at.inside(name).pointer] = false, member
+			out[name], t.origins[at.inside(name).pointer] = false, member
 		case members.Key() == "properties" && strings.HasPrefix(name, "x-") && member.Kind() != source.Map && (t.legacy || member.Kind() != source.Bool):
 			// an extension that is indented one level too deep
 		default:

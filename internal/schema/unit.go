@@ -29,8 +29,16 @@ type unit struct {
 	compiled *jsonschema.Schema
 	anchors  map[string]*jsonschema.Schema // the dynamic ones
 	flaw     error                         // its own, or that of a unit that it leads to
-	reached  bool
+	stage    stage
 }
+
+// A stage is how far a unit has come. The first finds its flaws, and keeps nothing else.
+type stage uint8
+
+const (
+	translated stage = iota + 1
+	joined
+)
 
 type unitKey struct {
 	node      *source.Node
@@ -55,26 +63,26 @@ func (c *Compiler) unit(key unitKey) *unit {
 	return c.units[key]
 }
 
-// settle compiles root and every unit that it leads to, each of them once.
-func (c *Compiler) settle(root *unit) {
-	if root.reached {
+// settle brings root and every unit that it leads to as far as goal, each of them once.
+func (c *Compiler) settle(root *unit, goal stage) {
+	if root.stage >= goal || root.flaw != nil {
 		return
 	}
-	root.reached = true
+	root.stage = goal
 	fresh, referrers := []*unit{root}, map[*unit][]*unit{}
 	var links []link
 	var flawed []*unit
 	for i := 0; i < len(fresh); i++ {
 		u := fresh[i]
-		own := c.compile(u)
+		own := c.compile(u, goal)
 		if u.flaw != nil {
 			flawed = append(flawed, u)
 		}
 		for _, l := range own {
 			target := c.unit(l.target)
 			referrers[target] = append(referrers[target], u)
-			if !target.reached {
-				target.reached, fresh = true, append(fresh, target)
+			if target.stage < goal && target.flaw == nil {
+				target.stage, fresh = goal, append(fresh, target)
 			} else if target.flaw != nil && len(referrers[target]) == 1 {
 				flawed = append(flawed, target)
 			}
@@ -87,6 +95,9 @@ func (c *Compiler) settle(root *unit) {
 				u.flaw, flawed = flawed[i].flaw, append(flawed, u)
 			}
 		}
+	}
+	if goal == translated {
+		return
 	}
 	for _, l := range links {
 		l.join(c.units[l.target])
@@ -109,18 +120,20 @@ func (l link) join(target *unit) {
 	}
 }
 
-// compile compiles one unit, and returns the references that it leaves open.
-func (c *Compiler) compile(u *unit) []link {
-	u.origins = map[string]*source.Node{}
-	t := &translator{Compiler: c, current: u, regexps: map[string]*Pattern{}}
-	translated := t.root()
+// compile brings one unit to a stage, and returns the references that it leaves open.
+func (c *Compiler) compile(u *unit, goal stage) []link {
+	t := &translator{Compiler: c, current: u, origins: map[string]*source.Node{}, regexps: map[string]*Pattern{}}
+	translation := t.root()
 	if u.flaw = t.flaw; u.flaw != nil {
 		return nil
 	}
+	if goal == translated {
+		return t.links
+	}
 	name := unitPrefix + strconv.Itoa(len(c.byURL))
-	c.byURL[name] = u
+	c.byURL[name], u.origins = u, t.origins
 	library := c.library(t.regexps)
-	err := library.AddResource(name, translated)
+	err := library.AddResource(name, translation)
 	at := func(fragment string) (compiled *jsonschema.Schema) {
 		if err == nil {
 			compiled, err = library.Compile(name + "#" + url.PathEscape(fragment))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -23,7 +24,8 @@ type jsonParser struct {
 
 func parseJSON(file *core.File) (*Node, error) {
 	p := &jsonParser{
-		builder: builder{file: file}, text: string(file.Text), here: mark{1, 1},
+		builder: builder{file: file}, here: mark{1, 1},
+		text: unsafe.String(unsafe.SliceData(file.Text), len(file.Text)), // nothing writes to a file's text
 		// Half a surrogate pair is legal JSON, though the library counts it as bad UTF-8.
 		tokens: jsontext.NewDecoder(bytes.NewBuffer(file.Text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
 	}
