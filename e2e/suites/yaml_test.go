@@ -160,6 +160,12 @@ var _ = Describe("A suite", func() {
 		Expect(wait().String()).To(ContainSubstring("was not sent"))
 	})
 
+	It("points at the schema that was broken, though another is its equal", func() {
+		const step = `call: list, expect: {match: {$.n: {const: 1}}}`
+		s := newShop(replies{"GET /items": {`200 {"n": 1}`, `200 {"n": 2}`}}, steps(step, step))
+		Expect(s.run(fails("expect/match")).Case("c").Findings).To(ConsistOf(And(HaveField("Where", suiteFile+":5:35"), HaveField("Step", 2))))
+	})
+
 	It("fails a poll that never comes true", func() {
 		s := newShop(nil, steps(`call: list, until: {equal: {$.done: true}, within: 50ms, every: 10ms}`, create))
 		Expect(s.run(fails("expect/until")).Case("c").Findings[0].Want).To(Equal("$.done to be true within 50ms"))

@@ -240,6 +240,9 @@ func (d PathDemand) judge(x *core.Exchange) ([]core.Finding, error) {
 		findings, err := validate(d.Schema, node)
 		for i, f := range findings {
 			findings[i].Want, findings[i].Got = path+f.Want[1:], path+f.Got[1:]
+			if d.Schema.Where() != d.Where {
+				findings[i].Where = d.Where // equal schemas are compiled once, at the place of the first
+			}
 		}
 		if findings != nil || err != nil {
 			return expectMatch.claim(findings), err

@@ -15,6 +15,8 @@ import (
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/internal/template"
 )
@@ -34,7 +36,10 @@ type Compiler struct {
 	Waivers core.Waivers
 	Data    []*core.File // the files that "each" has read
 
-	tables map[string]*table
+	// Cases that are written out repeat these, and each is costly to compile.
+	tables  map[string]*table
+	paths   memo[*jsonv.Path]
+	schemas memo[*schema.Schema]
 }
 
 // A definition is a case as it is written, before rows and surfaces multiply it.

@@ -18,14 +18,14 @@ type late[T any] func(template.Scope) (T, error)
 
 func fixed[T any](value T) late[T] { return func(template.Scope) (T, error) { return value, nil } }
 
-// A memo keeps the first few things that were parsed, as rows mostly repeat them.
+// A memo keeps the first few things that were parsed, as rows and cases mostly repeat them.
 type memo[T any] struct {
 	mu     sync.Mutex
 	parsed map[string]T
 }
 
 func (m *memo[T]) get(text string, parse func() (T, error)) (T, error) {
-	const most = 64
+	const most = 256
 	m.mu.Lock()
 	value, found := m.parsed[text]
 	m.mu.Unlock()
@@ -98,11 +98,17 @@ func (b *builder) path(text string, where core.Pos) late[*jsonv.Path] {
 		}
 		return jsonv.Encode(value)
 	}
-	return lateText(b, text, where, quote, func(text string) (*jsonv.Path, error) {
+	parse := func(text string) (*jsonv.Path, error) {
 		var check source.Checker
 		path := check.ParsePath(text, where)
 		return path, check.Err()
-	})
+	}
+	if isReference(text) {
+		return lateText(b, text, where, quote, parse)
+	}
+	path, err := b.paths.get(text, func() (*jsonv.Path, error) { return parse(text) })
+	b.Check(where, err)
+	return fixed(path)
 }
 
 // pattern parses a regular expression. A reference in it matches literally,
@@ -140,8 +146,17 @@ func parsePattern(text string) (*schema.Pattern, error) {
 // schema compiles the schema of a "match".
 func (b *builder) schema(n *source.Node) late[*schema.Schema] {
 	shared := b.Contract.Spec.Schemas
-	if text := jsonv.Encode(n.Value()); !isReference(text) || strings.Contains(text, `"$ref"`) {
+	switch text := jsonv.Encode(n.Value()); {
+	case strings.Contains(text, `"$ref"`): // what it means depends on where it stands
 		return lateNode(b, n, shared.Inline)
+	case !isReference(text):
+		compiled, err := b.schemas.get(text, func() (*schema.Schema, error) {
+			var check source.Checker
+			compiled := shared.Inline(&check, n)
+			return compiled, check.Err()
+		})
+		b.Check(n.Pos(), err)
+		return fixed(compiled)
 	}
 	// The spec's compiler would keep one schema for every row until the run ends.
 	return lateNode(b, n, func(check *source.Checker, n *source.Node) *schema.Schema {

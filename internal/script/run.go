@@ -91,7 +91,7 @@ func (e *execution) perform(ctx context.Context, st *step, judged bool) (answers
 	}
 	want, err := st.expect.fill(e.scope)
 	if err == nil {
-		answers, held, err = e.send(ctx, st, slices.Concat(e.named(want), st.expect.tallied))
+		answers, held, err = e.send(ctx, st, append(e.named(want), st.expect.tallied...))
 	}
 	var source *core.Exchange // of what is saved: the first success, or else the first answer
 	if len(answers) > 0 {
