@@ -88,6 +88,9 @@ var _ = Describe("An Arazzo workflow", func() {
 		Entry("and still fails after a jump that only tidies up",
 			flow(`stepId: a, operationId: list, `+wants200+`, onFailure: [{name: r, type: retry}, {name: g, type: goto, stepId: make}]`, making),
 			replies{"GET /items": {missing}}, fails("expect/criterion"), "GET /items", "GET /items", "POST /items"),
+		Entry("or after one whose criteria take in any error",
+			flow(`stepId: a, operationId: list, `+wants200+`, onFailure: [{name: g, type: goto, stepId: make, criteria: [{condition: $statusCode != 200}]}]`, making),
+			replies{"GET /items": {missing}}, fails("expect/criterion"), "GET /items", "POST /items"),
 		Entry("and fails at an end that follows a failure",
 			flow(`stepId: a, operationId: list, `+wants200+`, onFailure: [{name: e, type: end, criteria: [{condition: $statusCode == 404}]}]`, making),
 			replies{"GET /items": {missing}}, fails("expect/criterion"), "GET /items"),
@@ -125,6 +128,12 @@ var _ = Describe("An Arazzo workflow", func() {
 		s := newShop(nil, flow(`stepId: a, operationId: list, onSuccess: [{name: again, type: goto, workflowId: w}]`))
 		Expect(s.run(unjudged()).Case("w").Reason).To(ContainSubstring("still loops"))
 		Expect(s.sent()).To(HaveLen(1001))
+	})
+
+	It("does not pass when it stops at a rule that is switched off", func() {
+		s := newShop(replies{"GET /items": {missing}}, flow(`stepId: a, operationId: list, `+wants200, making))
+		s.Write(rig.Files{"conform.yaml": `rules: {expect/criterion: "off"}`})
+		Expect(s.run(unjudged()).Case("w").Outcome).To(Equal(reports.Skip))
 	})
 
 	It("keeps its key for a retry after a busy answer, and only then", func() {

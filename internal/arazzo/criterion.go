@@ -40,8 +40,8 @@ func (s scope) criterion(n *source.Node) *criterion {
 	s.fields(n, "condition", "context", "type", "version")
 	condition, first := s.Need(n, "condition"), len(s.workflow.reads)
 	c := &criterion{want: strings.TrimSpace(s.Text(condition)), where: condition.Pos()}
-	// Unless it asks whether there is a value, a criterion means nothing without one.
-	s.needed = !strings.Contains(c.want, "null")
+	// A criterion that asks whether there is a value can do without one.
+	s.needed = s.needed && !strings.Contains(c.want, "null")
 	switch language := s.language(n.Get("type"), n.Get("version"), simple, regex, jsonPath); {
 	case condition == nil || n.Get("type") != nil && language == "":
 	case language == regex:
@@ -128,6 +128,13 @@ func (cs criteria) hold(f *frame) truth {
 
 // allow reports whether the criteria can hold for an answer with this status.
 func (cs criteria) allow(status int) bool { return cs.hold(&frame{supposed: status}) != no }
+
+// sweep reports whether the criteria take in any error at all, as "$statusCode >= 400"
+// does. They then hold even for a status that nobody would name.
+func (cs criteria) sweep() bool {
+	const unheardOf, unheardOfFault = 498, 598
+	return cs.hold(&frame{supposed: unheardOf}) == yes || cs.hold(&frame{supposed: unheardOfFault}) == yes
+}
 
 // name reports whether the criteria ask for an error status, and do not merely
 // fail to rule it out, as "$statusCode != 404" does with a 500.

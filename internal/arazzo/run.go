@@ -56,8 +56,12 @@ type failure struct {
 
 func (e *execution) start(ctx context.Context, w *workflow) error {
 	failures, err := e.run(ctx, w, nil)
+	stood := false
 	for _, f := range failures {
-		e.session.Report(f.about, f.findings...)
+		stood = e.session.Report(f.about, f.findings...) || stood
+	}
+	if err == nil && len(failures) > 0 && !stood { // what was to follow has not been seen to work
+		return core.Skipf("a step failed by %s, which is waived or lowered", failures[0].findings[0].Rule)
 	}
 	return err
 }
@@ -140,7 +144,7 @@ func (f *frame) settle(ctx context.Context, st *step) (*action, error) {
 		switch {
 		case a == nil:
 			return &action{kind: end}, nil
-		case a.kind == jump && a.criteria != nil:
+		case a.kind == jump && !a.criteria.sweep():
 			// The workflow foresaw this very answer. A jump for any failure only tidies up.
 			f.forgive(st)
 			return a, nil

@@ -75,7 +75,9 @@ func (s scope) defineStep() {
 	s.answered = true
 	if written := n.Get("successCriteria"); written != nil {
 		s.items(n, "successCriteria")
-		st.criteria = s.criteria(written)
+		asserting := s
+		asserting.needed = true // an action may branch on an input that is left out, but a check needs its own
+		st.criteria = asserting.criteria(written)
 	}
 	st.outputs = s.outputs(n.Get("outputs"))
 	st.onSuccess = s.actions(n.Get("onSuccess"), "successActions", end, jump)

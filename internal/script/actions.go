@@ -25,7 +25,7 @@ func (b *builder) call(st *step, n *source.Node) bool {
 	st.op = op
 	params := b.object(n.Get("params"))
 	for _, member := range n.Get("params").Members() {
-		b.checkNotation(member)
+		b.checkNotation(member.Text(), member.Pos())
 	}
 	// A flawed operation is no mistake of the suite: its cases end in "error".
 	if model, flaw := op.Model(); flaw == nil && params.Whole() == nil {
@@ -99,7 +99,11 @@ func (b *builder) http(st *step, n *source.Node) {
 		b.Failf(n.Get("method").Pos(), "%q is not a method", text).Hintf("give one word, such as GET")
 	}
 	path, linked := b.scalar(written), strings.HasPrefix(written.Text(), "${")
-	b.checkNotation(written)
+	for segment := range strings.SplitSeq(written.Text(), "/") {
+		if strings.HasPrefix(segment, "{") { // one with a dollar sign may be OData's, such as $count
+			b.checkNotation(segment, written.Pos())
+		}
+	}
 	if written != nil && !linked && !strings.HasPrefix(written.Text(), "/") {
 		b.Failf(written.Pos(), `the path must start with "/"`).Hintf("it is appended to --url, and requests go nowhere else")
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/conform/conform/internal/template"
 )
 
-// foreignReference finds a reference as other tools write it: $id, $.id, {id} or {{id}}.
-var foreignReference = regexp.MustCompile(`(?:^|[^$])(?:\$\.?|\{\{? ?)([\pL_][\w.-]*)`)
+// foreignReference is a reference as other tools write it: $id, $.id, {id} or {{id}}.
+var foreignReference = regexp.MustCompile(`^(?:\$\.?([\w.-]+)|\{\{? ?([\w.-]+) ?\}\}?)$`)
 
 func isReference(value any) bool {
 	text, _ := value.(string)
@@ -112,14 +112,14 @@ func slip(name string, known []string) string {
 
 // checkNotation refuses a saved value in another tool's notation where it names a
 // resource. It would be sent as it is, and a step that expects "not found" would pass.
-func (b *builder) checkNotation(n *source.Node) {
-	if !strings.ContainsAny(n.Text(), "${") {
+func (b *builder) checkNotation(text string, where core.Pos) {
+	match := foreignReference.FindStringSubmatch(text)
+	if match == nil {
 		return
 	}
-	for _, match := range foreignReference.FindAllStringSubmatch(n.Text(), -1) {
-		if head, _, _ := strings.Cut(match[1], "."); slices.Contains(b.saves, head) || head == "row" && b.table != nil {
-			b.Failf(n.Pos(), "%q would be sent as it is written", n.Text()).Hintf("a reference looks like ${%s}", match[1])
-		}
+	name := match[1] + match[2]
+	if head, _, _ := strings.Cut(name, "."); slices.Contains(b.saves, head) || head == "row" && b.table != nil {
+		b.Failf(where, "%q would be sent as it is written", text).Hintf("a reference looks like ${%s}", name)
 	}
 }
 
