@@ -198,11 +198,13 @@ var _ = Describe("verify", func() {
   schemas:
     A: {$ref: a/schema.yaml}
     B: {$ref: b/schema.yaml}
+    C: {discriminator: {propertyName: kind, mapping: {c: ./mapped.yaml}}}
 x-conform: {extends: base.yaml}
 `,
 		"a/schema.yaml": "type: object\n",
 		"b/schema.yaml": "type: string\n",
 		"base.yaml":     "codes: {GONE: {status: 410, schema: {$ref: gone.yaml}}}\n",
+		"mapped.yaml":   "type: object\n",
 		"gone.yaml":     "type: object\n",
 		"suites/s.yaml": `cases:
   - name: a
@@ -252,6 +254,7 @@ x-conform: {extends: base.yaml}
 		EntryDescription("%s, of the %s"),
 		Entry(nil, "openapi.yaml", "spec"),
 		Entry(nil, "a/schema.yaml", "spec"),
+		Entry(nil, "mapped.yaml", "spec"),
 		Entry(nil, "base.yaml", "contract"),
 		Entry(nil, "gone.yaml", "contract"),
 		Entry(nil, "suites/t.yaml", "suites"),
