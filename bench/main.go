@@ -9,6 +9,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"os"
 	"os/signal"
@@ -29,7 +30,7 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.workloads, "workloads", "W", "starts of the `names` of workloads, with commas: W1, W0,W3, wide, wide/har")
+	flag.StringVar(&o.workloads, "workloads", "W0,W1,W2,W3,W4,W5", "`names` of workloads or of their groups, with commas: W1, W1/rows, wide, wide/har")
 	flag.StringVar(&o.peers, "peers", strings.Join(peers(), ","), "`names` of what runs beside conform, with commas, or none")
 	flag.IntVar(&o.runs, "runs", 5, "timed runs of each command")
 	flag.StringVar(&o.binary, "conform", "", "a conform `binary` to time, in place of a new build")
@@ -39,7 +40,7 @@ func main() {
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := o.run(ctx)
+	err := o.run(ctx, os.Stdout)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -47,7 +48,7 @@ func main() {
 	}
 }
 
-func (o *options) run(ctx context.Context) error {
+func (o *options) run(ctx context.Context, out io.Writer) error {
 	chosen, err := o.choose()
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (o *options) run(ctx context.Context) error {
 	listening := httptest.NewServer(api)
 	defer listening.Close()
 
-	fmt.Printf("%s/%s, %d cores, %s; medians of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), o.runs)
+	fmt.Fprintf(out, "%s/%s, %d cores, %s; medians of %d runs\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), o.runs)
 	var failures []error
 	var previous *standings
 	for _, w := range chosen {
@@ -77,14 +78,14 @@ func (o *options) run(ctx context.Context) error {
 			return ctx.Err()
 		}
 		failures = append(failures, err)
-		s.print(os.Stdout, previous)
+		s.print(out, previous)
 		previous = s
 		if o.hold {
-			t.printCommands(os.Stdout)
+			t.printCommands(out)
 		}
 	}
 	if o.hold {
-		fmt.Println("\nThe server is up until you interrupt.")
+		fmt.Fprintln(out, "\nThe server is up until you interrupt.")
 		<-ctx.Done()
 	}
 	return errors.Join(failures...)
@@ -95,10 +96,10 @@ func (o *options) choose() ([]*workload, error) {
 	if flag.NArg() > 0 || o.runs < 1 {
 		return nil, errors.New("give only flags, and at least one run; see -help")
 	}
-	all, prefixes := slices.Concat(compared(), wide()), strings.Split(o.workloads, ",")
-	for _, prefix := range prefixes {
-		if !slices.ContainsFunc(all, func(w *workload) bool { return strings.HasPrefix(w.name, prefix) }) {
-			return nil, fmt.Errorf("no workload's name starts with %q; bench/README.md lists them", prefix)
+	all, groups := slices.Concat(compared(), wide()), strings.Split(o.workloads, ",")
+	for _, group := range groups {
+		if !slices.ContainsFunc(all, func(w *workload) bool { return w.in(group) }) {
+			return nil, fmt.Errorf("there is no workload %q; bench/README.md lists them", group)
 		}
 	}
 	wanted := strings.Split(o.peers, ",")
@@ -112,7 +113,7 @@ func (o *options) choose() ([]*workload, error) {
 			return c.program != conform && !slices.Contains(wanted, c.program)
 		})
 	}
-	return slices.DeleteFunc(all, func(w *workload) bool {
-		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(w.name, prefix) })
-	}), nil
+	return slices.DeleteFunc(all, func(w *workload) bool { return !slices.ContainsFunc(groups, w.in) }), nil
 }
+
+func (w *workload) in(group string) bool { return strings.HasPrefix(w.name+"/", group+"/") }

@@ -12,7 +12,9 @@ import (
 
 var _ = Describe("Alertmanager", Ordered, ContinueOnFailure, func() {
 	var p *project
-	BeforeAll(func() { p = open("alertmanager", "--spec", servers.AlertmanagerSpec(), "--url", servers.Alertmanager()) })
+	BeforeAll(func() {
+		p = open("alertmanager", "--spec", servers.AlertmanagerSpec(), "--url", servers.Alertmanager())
+	})
 
 	It("passes where it follows its Swagger 2 document", func() {
 		p.passes("--no-probes", "correct.yaml")
