@@ -24,6 +24,10 @@ linters:
     errcheck:
       exclude-functions:              # these return a mistake that is already kept, for chaining
         - (*github.com/conform/conform/internal/source.Checker).Failf
+        - (*github.com/conform/conform/internal/source.Checker).wrong
+        - (*github.com/conform/conform/internal/lint.linter).add
+        - (*github.com/conform/conform/internal/lint.linter).warn
+        - (*github.com/conform/conform/internal/lint.linter).warnf
         - (*github.com/conform/conform/internal/core.Mistake).Hintf
         - (*github.com/conform/conform/internal/core.Mistake).Suggest
     staticcheck:

@@ -19,18 +19,17 @@ func TestConformtest(t *testing.T) {
 	RunSpecs(t, "conformtest")
 }
 
-func answer(method, target string, status int, body string) *http.Response {
+func answer(target string, status int, body string) *http.Response {
 	recorder := httptest.NewRecorder()
 	recorder.Header().Set("Content-Type", "application/json")
 	recorder.WriteHeader(status)
 	_, _ = recorder.WriteString(body)
 	response := recorder.Result()
-	response.Request = httptest.NewRequest(method, target, nil)
+	response.Request = httptest.NewRequest(http.MethodGet, target, nil)
 	response.Request.Header.Set("Authorization", "Bearer a-long-secret")
 	return response
 }
 
-//nolint:bodyclose // a recorder's body holds nothing open
 var _ = Describe("the matchers", func() {
 	var api *conformtest.Contract
 	BeforeEach(func() {
@@ -44,26 +43,26 @@ var _ = Describe("the matchers", func() {
 
 	It("accept an answer with or without the spec's base path, and leave its body", func() {
 		for _, target := range []string{"/v1/doors/1", "/doors/1"} {
-			response := answer("GET", target, 200, `{"open":true}`)
+			response := answer(target, 200, `{"open":true}`)
 			Expect(response).To(And(api.Conform(), Not(api.HaveCode("NO_DOOR")), Not(api.BeRefusal("locked"))))
 			Expect(io.ReadAll(response.Body)).To(MatchJSON(`{"open":true}`))
 		}
 	})
 
 	It("say which promise is broken, and show no secret", func() {
-		err := failure(answer("GET", "/doors/1", 200, `{"open":"a-long-secret"}`), api.Conform())
+		err := failure(answer("/doors/1", 200, `{"open":"a-long-secret"}`), api.Conform())
 		Expect(err).To(MatchError(And(ContainSubstring("spec/body"), ContainSubstring("openapi.yaml:"), ContainSubstring("leak/credential"))))
 		Expect(err.Error()).NotTo(ContainSubstring("a-long-secret"))
 	})
 
 	It("know a code and a refusal", func() {
-		Expect(answer("GET", "/doors/1", 404, `{"code":"NO_DOOR","id":"r1"}`)).To(And(api.Conform(), api.HaveCode("NO_DOOR")))
-		Expect(answer("GET", "/doors/1", 200, `{"open":false,"key":"ask"}`)).To(And(api.Conform(), api.BeRefusal("locked")))
-		Expect(failure(answer("GET", "/doors/1", 404, `{"code":"NO_DOOR","id":"r1"}`), api.HaveCode("BROKEN"))).To(MatchError(ContainSubstring("404 NO_DOOR")))
+		Expect(answer("/doors/1", 404, `{"code":"NO_DOOR","id":"r1"}`)).To(And(api.Conform(), api.HaveCode("NO_DOOR")))
+		Expect(answer("/doors/1", 200, `{"open":false,"key":"ask"}`)).To(And(api.Conform(), api.BeRefusal("locked")))
+		Expect(failure(answer("/doors/1", 404, `{"code":"NO_DOOR","id":"r1"}`), api.HaveCode("BROKEN"))).To(MatchError(ContainSubstring("404 NO_DOOR")))
 	})
 
 	It("take a server error only where it is asked for", func() {
-		Expect(answer("GET", "/doors/1", 500, `{"code":"BROKEN","id":"r1"}`)).To(And(api.HaveCode("BROKEN"), Not(api.Conform())))
+		Expect(answer("/doors/1", 500, `{"code":"BROKEN","id":"r1"}`)).To(And(api.HaveCode("BROKEN"), Not(api.Conform())))
 	})
 
 	DescribeTable("fail also when negated", func(says string, match func() (*http.Response, types.GomegaMatcher)) {
@@ -72,16 +71,16 @@ var _ = Describe("the matchers", func() {
 		Expect(failure(response, Not(m))).To(MatchError(ContainSubstring(says)))
 	},
 		Entry("on a code with the wrong status", "code/status", func() (*http.Response, types.GomegaMatcher) {
-			return answer("GET", "/doors/1", 500, `{"code":"NO_DOOR","id":"r1"}`), api.HaveCode("NO_DOOR")
+			return answer("/doors/1", 500, `{"code":"NO_DOOR","id":"r1"}`), api.HaveCode("NO_DOOR")
 		}),
 		Entry("on a refusal with no alternative", "refusal/schema", func() (*http.Response, types.GomegaMatcher) {
-			return answer("GET", "/doors/1", 200, `{"open":false}`), api.BeRefusal("locked")
+			return answer("/doors/1", 200, `{"open":false}`), api.BeRefusal("locked")
 		}),
 		Entry("on a mistyped code", `did you mean "NO_DOOR"`, func() (*http.Response, types.GomegaMatcher) {
-			return answer("GET", "/doors/1", 200, `{"open":true}`), api.HaveCode("NO_DOR")
+			return answer("/doors/1", 200, `{"open":true}`), api.HaveCode("NO_DOR")
 		}),
 		Entry("on a success that no operation has", "no such operation", func() (*http.Response, types.GomegaMatcher) {
-			return answer("GET", "/api/doors/1", 200, `{"open":true}`), api.Conform()
+			return answer("/api/doors/1", 200, `{"open":true}`), api.Conform()
 		}),
 		Entry("on a response with no request", "Request", func() (*http.Response, types.GomegaMatcher) {
 			return &http.Response{Body: io.NopCloser(strings.NewReader(""))}, api.Conform()
@@ -91,7 +90,7 @@ var _ = Describe("the matchers", func() {
 	It("take another base path from URL", func() {
 		api, err := conformtest.Load(conformtest.Options{Spec: "testdata/openapi.yaml", URL: "/api"})
 		Expect(err).NotTo(HaveOccurred())
-		Expect(answer("GET", "/api/doors/1", 200, `{"open":true}`)).To(api.Conform())
+		Expect(answer("/api/doors/1", 200, `{"open":true}`)).To(api.Conform())
 	})
 
 	It("cannot be had without a contract", func() {

@@ -81,7 +81,7 @@ func (s subject) namedExamples() {
 			worked, err := p.start(s.op)
 			if errors.As(err, new(stuck)) { // an operation may have no example but those that fail
 				origins := p.origins(s.op)
-				worked, err = &sample{op: s.op, recipe: p.recipes(s.op)[0], origin: origins[len(origins)-1]}, p.anyWorks(nil)
+				worked, err = &sample{op: s.op, recipe: p.recipes(s.op)[0], origin: origins[len(origins)-1]}, p.anyWorks()
 			}
 			if err != nil {
 				return err

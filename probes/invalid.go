@@ -134,10 +134,11 @@ func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Req
 		}
 		value, _ := at.Get(b.Root)
 		_, isObject := b.Root.(map[string]any)
+		unknownField := len(at) == 0 && b.Keyword == "additionalProperties"
 		switch {
-		case asText && !survivesAsText(compiled, b, at, breaches[0].Keyword == "required"):
+		case asText && !unknownField && !survivesAsText(compiled, b, at, breaches[0].Keyword == "required"):
 		// The body's fields are arguments among others there, so it has no outside.
-		case len(at) == 0 && (s.surface == core.MCP || s.surface == core.CLI && asText) && (!isObject || b.Keyword == "additionalProperties"):
+		case len(at) == 0 && (s.surface == core.MCP || s.surface == core.CLI && asText) && (!isObject || unknownField):
 		case !s.op.Reads() && s.holdsID(s.op, valid.Body.Value, at) && b.Keyword == "type" && mayNameAnother(value, at, valid.Body.Value):
 		case s.Contract.MaxBodyBytes > 0 && len(jsonv.Encode(b.Root)) > s.Contract.MaxBodyBytes:
 		default:

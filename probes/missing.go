@@ -152,5 +152,5 @@ func (p *prober) blameless(op *operation, x *core.Exchange) error {
 	if forbidden || x.Request.Body != nil || len(x.Request.Params) > len(p.slots[op]) {
 		return err
 	}
-	return p.anyWorks(nil)
+	return p.anyWorks()
 }

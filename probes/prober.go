@@ -224,15 +224,15 @@ func (p *prober) advice(op *operation, x *core.Exchange) string {
 
 // anyWorks returns a skip if requests are tried and none works. A target that
 // turns everything down would otherwise pass, or fail, every negative probe.
-func (p *prober) anyWorks(first *operation) error {
+func (p *prober) anyWorks() error {
 	const most = 5
 	candidates := slices.DeleteFunc(slices.Clone(p.Contract.Operations), func(op *operation) bool {
-		return op.Exclude || !op.On(p.surface) || op.Flaw() != nil || !op.Reads() && !(p.Write && p.canAddress(op))
+		return op.Exclude || !op.On(p.surface) || op.Flaw() != nil || !op.Reads() && (!p.Write || !p.canAddress(op))
 	})
 	// Plain reads come first, and secured ones show more than an open health check.
 	rank := func(op *operation) int {
 		model, _ := op.Model()
-		return 8*boolInt(op != first) + 4*boolInt(!op.Reads()) + 2*boolInt(p.target(op) != nil) + boolInt(model.Security == nil)
+		return 4*boolInt(!op.Reads()) + 2*boolInt(p.target(op) != nil) + boolInt(model.Security == nil)
 	}
 	slices.SortStableFunc(candidates, func(a, b *operation) int { return rank(a) - rank(b) })
 	var failure error

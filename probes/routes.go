@@ -65,7 +65,7 @@ func (p *prober) misroute(method, path, note string, rule *rules.Rule, promise c
 		return err
 	}
 	if x.Class == core.Failure {
-		if err := p.anyWorks(nil); err != nil {
+		if err := p.anyWorks(); err != nil {
 			return err
 		}
 		if len(p.working) == 0 && p.turnedAway(x) {
@@ -96,7 +96,7 @@ func (d *deriver) wrongMethod(ops map[string]*operation) {
 		return
 	}
 	d.probe("wrong-method"+op.Path, "wrong-method", core.HTTP, op.Where, func(p *prober) error {
-		if err := p.anyWorks(nil); err != nil {
+		if err := p.anyWorks(); err != nil {
 			return err
 		}
 		sent := 0

@@ -33,7 +33,7 @@ func (d *deriver) usage() {
 	}
 	bare := func(word, note string) func(*prober) (core.Request, error) {
 		return func(p *prober) (core.Request, error) {
-			return core.Request{Exec: &core.Exec{Args: []string{word}}, Note: note}, p.anyWorks(nil)
+			return core.Request{Exec: &core.Exec{Args: []string{word}}, Note: note}, p.anyWorks()
 		}
 	}
 	add("usage/unknown-flag", usage.Where, bare(unknownFlag, "an unknown flag"))

@@ -77,7 +77,9 @@ var vocabulary = sync.OnceValue(func() (words []string) {
 		}
 	}
 	// These say that a file is of another kind.
-	return slices.DeleteFunc(words, func(word string) bool { return word == "x-conform" || word == "arazzo" || word == "openapi" || word == "swagger" })
+	return slices.DeleteFunc(words, func(word string) bool {
+		return word == "x-conform" || word == "arazzo" || word == "openapi" || word == "swagger"
+	})
 })
 
 func matching(patterns ...string) (names []string) {

@@ -108,7 +108,7 @@ var _ = DescribeTable("The rule about credentials", func(header string, leaks bo
 	f := rig.NewFolder(rig.Files{"suite.yaml": casesOf(map[string]int{"renew": 0, "repeat": 0}, `{http: {method: GET, path: /%s}}`)})
 	r := f.Judge("run", "suite.yaml", "--no-probes", "--url", address, "--header", header)
 	Expect(r.Case("renew").Outcome).To(Equal(reports.Pass))
-	Expect(r.Case("repeat").Outcome == reports.Fail).To(Equal(leaks), "%v", r)
+	Expect(r.Case("repeat").Outcome).To(Equal(map[bool]reports.Outcome{true: reports.Fail, false: reports.Pass}[leaks]), "%v", r)
 },
 	Entry(nil, "X-Api-Key: 4f9a1c77", true),
 	Entry(nil, "Cookie: JSESSIONID=4f9a1c77e2", true),

@@ -24,15 +24,14 @@ import (
 const awkward = `"-it's \"$(touch planted)\" ` + "`touch planted`" + ` !! \\n 100%s é \e[31m \a\t\r\u202e<script>]]>\n\n"`
 
 // pasted runs a line in a shell, in the folder.
-func pasted(f *rig.Folder, line string) string {
+func pasted(f *rig.Folder, line string) {
 	GinkgoHelper()
 	Expect(line).NotTo(BeEmpty())
 	Expect(reports.Plain(line)).To(Equal(line), "what is printed is the line itself")
 	cmd := exec.Command("sh", "-c", line)
 	cmd.Dir, cmd.Env = f.Path, f.Env
-	output, _ := cmd.Output() // what it did is the test's to judge
+	_ = cmd.Run() // what it did is the test's to judge
 	Expect(f.Path + "/planted").NotTo(BeAnExistingFile())
-	return string(output)
 }
 
 var _ = Describe("Text from a target", func() {

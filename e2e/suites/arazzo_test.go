@@ -321,7 +321,7 @@ components:
 		Entry("for unquoted text", criterion(`condition: $method == POST`), `'text'`),
 		Entry("for a pattern without a context", criterion(`type: regex, condition: a`), `"context" is missing`),
 		Entry("for a bad JSONPath", criterion(`type: jsonpath, context: $response.body, condition: '$[?'`), "bad JSONPath"),
-		Entry("for a jump to nowhere", flow(making+`, onSuccess: [{name: g, type: goto, stepId: mkae}]`), `did you mean "make"?`),
+		Entry("for a jump to nowhere", flow(making+`, onSuccess: [{name: g, type: goto, stepId: makke}]`), `did you mean "make"?`),
 		Entry("for a retry after a success", flow(making+`, onSuccess: [{name: g, type: retry}]`), "use end or goto"),
 		Entry("for a circle of workflows", flows("- {workflowId: w, dependsOn: [w], steps: [{"+making+"}]}"), "depends on itself"),
 		Entry("for a circle of steps", flow(making+", dependsOn: [make]"), "depends on itself"),

@@ -82,7 +82,7 @@ var _ = Describe("A CLI", func() {
 	It("is ended with its children when conform is interrupted", func() {
 		f := suite(1, execute)
 		process, wait := f.Start(script(f, "sleep 600 & echo $! >pid; mv pid child; wait", "run", "suite.yaml", "--no-probes", "--timeout", "1h")...)
-		Eventually(filepath.Join(f.Path, "child"), time.Minute).Should(BeARegularFile())
+		Eventually(filepath.Join, time.Minute).WithArguments(f.Path, "child").Should(BeARegularFile())
 		Expect(process.Signal(os.Interrupt)).To(Succeed())
 		Expect(wait().Exit).To(Equal(reports.ExitInterrupted))
 		ended(f, "child")

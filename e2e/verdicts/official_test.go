@@ -83,5 +83,5 @@ var _ = It("gives every verdict of the JSON Schema Test Suite that needs no remo
 	}
 	AddReportEntry("verdicts", fmt.Sprintf("%d judged, %d need a remote document", judged, left))
 	Expect(judged).To(BeNumerically(">", 1000))
-	Expect(len(wrong) == 0).To(BeTrue(), "%s", strings.Join(wrong, "\n"))
+	Expect(strings.Join(wrong, "\n")).To(BeEmpty())
 })

@@ -30,7 +30,7 @@ func (m *Mistake) Error() string {
 
 // Mistakes returns each error that errors.Join has put into one, as a Mistake.
 func Mistakes(err error) []*Mistake {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // a wrapped join is one message
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { // a wrapped join is one message
 		var all []*Mistake
 		for _, part := range joined.Unwrap() {
 			all = append(all, Mistakes(part)...)

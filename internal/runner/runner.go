@@ -153,4 +153,3 @@ func guarded(run func() error) (err error) {
 	}()
 	return run()
 }
-

@@ -93,7 +93,7 @@ func ReadAll(r io.Reader) (text []byte, err error) {
 	kept := parts
 	if errors.Is(err, ErrTooLarge) {
 		kept = parts[:min(len(parts), core.KeptBytes/len(piece{}))]
-	} else if err == io.EOF { //nolint:errorlint // a wrapped EOF is a read that failed
+	} else if err == io.EOF { // a wrapped EOF is a read that failed
 		err = nil
 	}
 	text = bytes.Join(kept, nil)

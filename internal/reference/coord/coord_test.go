@@ -97,7 +97,8 @@ var _ = Describe("the daemon", func() {
 			}
 			wg.Wait()
 			tasks, _ := d.tasks().([]any)
-			Expect(len(tasks) == 1).To(Equal(oneEffect), "%d tasks", len(tasks))
+			once := len(tasks) == 1
+			Expect(once).To(Equal(oneEffect), "%d tasks", len(tasks))
 		},
 		Entry("has one effect", "", true),
 		Entry("has several behind identical replays", "replay-runs-handler", false),

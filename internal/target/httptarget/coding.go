@@ -46,7 +46,7 @@ type witness struct {
 }
 
 func (w *witness) Read(b []byte) (n int, err error) {
-	if n, err = w.source.Read(b); err != io.EOF { //nolint:errorlint // as io.Reader defines the end
+	if n, err = w.source.Read(b); err != io.EOF { // as io.Reader defines the end
 		w.err = err
 	}
 	return n, err

@@ -11,7 +11,10 @@ import (
 )
 
 // An http2 connection is net/http's own, which never sends a request twice.
-type http2 struct{ client *http.ClientConn }
+type http2 struct {
+	client *http.ClientConn
+	stream net.Conn
+}
 
 func newHTTP2(ctx context.Context, stream net.Conn, address string) (*http2, error) {
 	transport := &http.Transport{
@@ -21,7 +24,7 @@ func newHTTP2(ctx context.Context, stream net.Conn, address string) (*http2, err
 		MaxResponseHeaderBytes: maxHeaderBytes,
 	}
 	client, err := transport.NewClientConn(ctx, "https", address)
-	return &http2{client}, err
+	return &http2{client, stream}, err
 }
 
 func (c *http2) close() { _ = c.client.Close() }
@@ -33,6 +36,14 @@ func (c *http2) roundTrip(request *http.Request, body []byte) (*http.Response, e
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	response, err := c.client.RoundTrip(request)
+	if err != nil && c.client.Err() != nil {
+		// net/http drops an alert that came before the request, as the refusal
+		// of a certificate does. The stream repeats it to every later read.
+		c.close()
+		if _, last := c.stream.Read(make([]byte, 1)); isTLSAlert(last) {
+			return nil, last
+		}
+	}
 	if err != nil && unprocessed(err) {
 		err = errUndelivered
 	}
