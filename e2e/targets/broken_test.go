@@ -206,6 +206,18 @@ var _ = Describe("A broken HTTP server", func() {
 		Entry("and asks for an hour", get, "3600", 1, "beyond the timeout"),
 	)
 
+	It("is soon left alone if it puts every request off", func() {
+		var seen log
+		url := serve(func(w http.ResponseWriter, _ *http.Request) {
+			seen.add("")
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		r := run(suite(200, get), "--url", url, "--retries", "0")
+		Expect(r.Exit).To(Equal(reports.ExitUnjudged), "%v", r)
+		Expect(r.Stdout).To(ContainSubstring("none was served"))
+		Expect(len(seen.all())).To(BeNumerically("<", 50))
+	})
+
 	It("does not hold up an interruption", func() {
 		asked := make(chan struct{})
 		url := serve(func(_ http.ResponseWriter, r *http.Request) {

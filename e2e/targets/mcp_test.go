@@ -122,6 +122,10 @@ var _ = Describe("An MCP server", func() {
 		cannotJudge(run(suite(3, tool("exit")), "--mcp", stdio("legacy"), "--jobs", "1"), `exit 7, after saying "out of luck"`)
 	})
 
+	It("fails if a header of its answer repeats a credential", func() {
+		fails(run(suite(1, echo), "--mcp", streamable("modern", inJSON), "--header", "X-Api-Key: 4f9a1c77e2"), "leak/credential", "the header X-Caller")
+	})
+
 	It("cannot be judged at a URL that is something else", func() {
 		cannotJudge(run(suite(1, echo), "--mcp", serve(answerOK)), "no JSON-RPC response")
 		moved := rig.Serve(http.RedirectHandler("/mcp/", http.StatusTemporaryRedirect))

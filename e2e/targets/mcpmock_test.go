@@ -138,6 +138,7 @@ func streamable(kind, mediaType string) string {
 			w.WriteHeader(http.StatusAccepted)
 		}
 		w.Header().Set("Content-Type", mediaType)
+		w.Header().Set("X-Caller", r.Header.Get("X-Api-Key"))
 		if m.Params.Name == "endless" {
 			fmt.Fprint(w, "data: ")
 			forEver(w, bytes.Repeat([]byte("x"), 1<<20))

@@ -70,15 +70,12 @@ func echoed(x *core.Exchange, credential secret.Set) (place string) {
 			return "the answer"
 		}
 	}
-	if x.HTTP == nil {
-		return ""
-	}
-	for name, values := range x.HTTP.Header {
+	for name, values := range x.Header() {
 		for _, value := range values {
 			if len(value) < secret.Distinct || name == "Date" || !credential.In([]byte(value)) {
 				continue
 			}
-			if renewal := name == "Set-Cookie" && credential.In([]byte(x.HTTP.RequestHeader.Get("Cookie"))); !renewal {
+			if renewal := name == "Set-Cookie" && (x.HTTP == nil || credential.In([]byte(x.HTTP.RequestHeader.Get("Cookie")))); !renewal {
 				return "the header " + name
 			}
 		}

@@ -36,10 +36,8 @@ func (s *session) observe(x *core.Exchange) error {
 		s.recent = slices.Delete(s.recent, 0, 1)
 	}
 	s.recent = append(s.recent, slim(x))
-	if x.HTTP != nil {
-		for _, cookie := range x.HTTP.Header["Set-Cookie"] {
-			s.hideCookie(secret.HeaderValues("Set-Cookie", cookie)[0])
-		}
+	for _, cookie := range x.Header()["Set-Cookie"] {
+		s.hideCookie(secret.HeaderValues("Set-Cookie", cookie)[0])
 	}
 	s.count(x, s.current.Derived)
 	s.Report(x, findings...)

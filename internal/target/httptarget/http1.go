@@ -61,7 +61,6 @@ func (c *http1) write(request *http.Request, body []byte) error {
 
 func (c *http1) roundTrip(request *http.Request, body []byte) (*http.Response, error) {
 	c.socket.written.Store(0)
-	// An error in writing is no verdict: a server may answer 413 and close.
 	if len(body) > largeRequest {
 		go c.write(request, body) //nolint:errcheck // reading tells what happened
 	} else {

@@ -36,7 +36,7 @@ func (c *http2) roundTrip(request *http.Request, body []byte) (*http.Response, e
 		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
 	response, err := c.client.RoundTrip(request)
-	if err != nil && c.client.Err() != nil {
+	if err != nil {
 		// net/http drops an alert that came before the request, as the refusal
 		// of a certificate does. The stream repeats it to every later read.
 		c.close()

@@ -21,9 +21,12 @@ func newSocket(c net.Conn) *socket {
 	return s
 }
 
+// Write never fails, since only reading tells what happened: a server may answer
+// 413, or send a TLS alert, and then close.
 func (s *socket) Write(b []byte) (int, error) {
 	s.written.Add(int64(len(b)))
-	return s.Conn.Write(b)
+	_, _ = s.Conn.Write(b)
+	return len(b), nil
 }
 
 // ask returns what a question about the descriptor finds, or false if there is none.

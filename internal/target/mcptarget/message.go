@@ -122,7 +122,7 @@ func decline(method, id string) []byte {
 func record(x *core.Exchange, r *reply) error {
 	m, result := x.MCP, r.result()
 	x.Silence, x.Unreadable, x.Presented, x.Took = r.silence, r.unreadable, r.presented, r.took
-	m.Message, m.Junk, m.HTTPStatus, m.RPCError = r.text, r.junk, r.status, r.rpcError()
+	m.Message, m.Header, m.Junk, m.HTTPStatus, m.RPCError = r.text, r.header, r.junk, r.status, r.rpcError()
 	switch {
 	case r.silence+r.unreadable != "":
 	case r.status != 0:
