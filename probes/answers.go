@@ -46,8 +46,15 @@ func (r *resource) idIn(body any) any {
 	if strings.HasSuffix(param, "id") || param == r.noun || r.param.Schema == nil {
 		wanted = append(wanted, r.noun+"id", "id", "uuid")
 	}
+	if strings.HasSuffix(param, "number") || param == r.noun+"no" {
+		wanted = append(wanted, "number")
+	}
 	if param == r.noun || r.param.Schema == nil {
 		wanted = append(wanted, "slug", "key", "name")
+	}
+	// /tickets/{ticket} may take either, and the wrong one is somebody else's.
+	if id, number := r.asID(object["id"]), r.asID(object["number"]); param == r.noun && jsonv.Rat(id) != nil && jsonv.Rat(number) != nil && !jsonv.Equal(id, number) {
+		return nil
 	}
 	for _, want := range wanted {
 		for _, name := range jsonv.Keys(object) {
@@ -147,7 +154,7 @@ func (l link) isAbout(r *resource) bool {
 	steps := strings.Split(pointer, "/")
 	field := steps[len(steps)-1]
 	own := slices.Contains([]string{"id", r.noun + "id", "new" + r.noun + "id", "newid", plain(r.param.Name)}, plain(field))
-	return (own || !generate.NamesID(field) && !relation.MatchString(plain(field))) &&
+	return (own || !generate.NamesID(field) && !namesRole(field)) &&
 		!slices.ContainsFunc(steps[:len(steps)-1], func(step string) bool { return !wraps(step, r.noun) })
 }
 

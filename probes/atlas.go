@@ -45,6 +45,7 @@ type atlas struct {
 	resources map[string]*resource             // by the item route's shape
 	byNoun    map[string]*resource             // those that have no parent
 	byForm    map[string]*resource             // the same, by the pattern that their ids alone have
+	roots     []*resource                      // the same, in the spec's order
 	slots     map[*operation][]slot
 	creates   map[*operation]*resource
 	lists     map[*operation]*resource
@@ -133,7 +134,7 @@ func (a *atlas) resource(op *operation, position int, param *spec.Param) *resour
 		a.lists[r.lister] = r
 	}
 	if a.resources[shape] = r; position == 0 && a.byNoun[r.noun] == nil {
-		a.byNoun[r.noun] = r
+		a.byNoun[r.noun], a.roots = r, append(a.roots, r)
 		if form := formOf(param.Schema.Compiled()); form != "" {
 			_, shared := a.byForm[form]
 			if a.byForm[form] = r; shared {
@@ -216,29 +217,6 @@ func (a *atlas) target(op *operation) *resource {
 	for _, s := range slices.Backward(a.slots[op]) {
 		if s.resource != nil {
 			return s.resource
-		}
-	}
-	return nil
-}
-
-var word = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+s?`)
-
-// referred returns the resource whose id an input holds, or nil. It goes by names
-// such as taskId, parent_task_id and task, and by a pattern that only its ids have.
-func (a *atlas) referred(name string, s *jsonschema.Schema) *resource {
-	if r := a.byForm[formOf(s)]; r != nil {
-		return r
-	}
-	words := word.FindAllString(name, -1)
-	if !generate.NamesID(name) {
-		if types := schema.Types(s); generate.Choices(s) != nil || !slices.Contains(types, "string") && !slices.Contains(types, "integer") {
-			return nil
-		}
-		return a.byNoun[plain(name)]
-	}
-	for i := range len(words) - 1 {
-		if r := a.byNoun[plain(strings.Join(words[i:len(words)-1], ""))]; r != nil {
-			return r
 		}
 	}
 	return nil

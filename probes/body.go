@@ -18,9 +18,7 @@ import (
 )
 
 var (
-	uniqueName = regexp.MustCompile(`^(.*name|.*email|slug|title|login|handle|sku|key|reference|externalid)$`)
-	// relation matches the names of another thing of the same kind.
-	relation     = regexp.MustCompile(`^(parent|source|target|from|to|into|other|original|previous|next|root|template|related|duplicate)`)
+	uniqueName   = regexp.MustCompile(`^(.*name|.*email|slug|title|login|handle|sku|key|reference|externalid)$`)
 	revisionName = regexp.MustCompile(`^(expected|if)?(revision|version|etag|rev)$`)
 )
 
@@ -53,7 +51,7 @@ func (p *prober) fillBody(op *operation, r recipe, request *core.Request, own *t
 	}
 	if err = f.fit(nil); err == nil && r.graft != nil {
 		var branch jsonv.Location
-		if f.body, branch, err = p.graft(op, media, f.body, r.graft); err == nil {
+		if f.body, branch, err = p.graft(op, media, f.body, r.graft, r.branch); err == nil {
 			f.recipe, f.asGiven = recipe{generate: generate.Generator{Toward: r.graft}, literal: r.literal}, false
 			err = f.fit(branch)
 		}
@@ -150,13 +148,24 @@ func (f *fitter) fitValue(at jsonv.Location, old any) error {
 	if err != nil || f.set(at, known) {
 		return err
 	}
+	written := f.recipe.example != nil || generate.IsExample(judge, old)
+	_, isText := old.(string)
+	var owner *resource
+	if !isOwnID && (written || !isText) {
+		if owner, err = f.owner(f.op, name, judge, old); err == nil {
+			known, err = f.refer(f.op, owner)
+		}
+		if err != nil || f.set(at, known) {
+			return err
+		}
+	}
 	// What an action names besides its own thing, it may well change: "merge", "transfer".
 	isID := generate.NamesID(name)
 	acts := f.op.Method == http.MethodPost && f.self != nil && !f.op.Probe
-	written := f.recipe.example != nil || generate.IsExample(judge, old)
-	mustRenew := !f.op.Reads() && (isOwnID || isID && (acts || !written) || !written && jsonv.Rat(old) != nil && f.referred(name, judge) != nil)
-	_, isText := old.(string)
-	if !mustRenew && (!f.recipe.renew || !isText || !uniqueName.MatchString(plain(name)) || len(at) > 2) {
+	mustRenew := !f.op.Reads() && (isOwnID || isID && (acts || !written) || owner != nil && (acts || !written) ||
+		!written && jsonv.Rat(old) != nil && f.referred(name, judge) != nil)
+	renews := f.recipe.renew == texts && written && !isID || f.recipe.renew != nothing && uniqueName.MatchString(plain(name))
+	if !mustRenew && (!renews || !isText || len(at) > 2) {
 		return nil
 	}
 	renewed, bits := generate.Renew(f.schema.Compiled(), f.body, at)
@@ -182,14 +191,14 @@ func (f *fitter) known(at jsonv.Location, judge *jsonschema.Schema, isOwnID bool
 	case f.self != nil && (isOwnID || r != nil && r == f.target(f.op) && len(at) == 1 && strings.TrimSuffix(plain(name), "id") == r.noun):
 		return f.self, nil
 	case f.own != nil && revisionName.MatchString(plain(name)):
-		state, _ := unwrapped(f.own.creation.Content.Value, f.own.resource.noun).(map[string]any)
+		state, _ := unwrapped(f.own.state, f.own.resource.noun).(map[string]any)
 		for _, field := range jsonv.Keys(state) {
 			if revisionName.MatchString(plain(field)) {
 				return state[field], nil
 			}
 		}
 	case isOwnID || f.recipe.literal && !generate.NamesID(name):
-	case r == nil && generate.NamesID(name) && f.own != nil && f.own.resource.position == 0 && relation.MatchString(plain(name)):
+	case r == nil && generate.NamesID(name) && f.own != nil && f.own.resource.position == 0 && namesRole(name):
 		return f.refer(f.op, f.own.resource)
 	default:
 		return f.refer(f.op, r)
@@ -224,5 +233,5 @@ func (d *deriver) holdsID(op *operation, body any, at jsonv.Location) bool {
 		judge = generate.SchemaAt(media.Schema.Compiled(), body, at)
 	}
 	name := generate.NameAt(at)
-	return generate.NamesID(name) || d.atOwnID(op, at) || d.referred(name, judge) != nil
+	return generate.NamesID(name) || d.atOwnID(op, at) || d.referred(name, judge) != nil || d.mayRefer(name, judge) && slices.Contains(schema.Types(judge), "integer")
 }

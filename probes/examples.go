@@ -41,7 +41,7 @@ func (s subject) examplesOfAnswers() []*namedExample {
 		for _, example := range media.Examples {
 			add(example, func(r *core.Request) { r.Body = &core.Body{Value: example.Value} })
 			if !s.op.Probe && slices.ContainsFunc(leaves(nil, example.Value), func(at jsonv.Location) bool {
-				return s.atOwnID(s.op, at) || s.creates[s.op] == nil && generate.NamesID(generate.NameAt(at))
+				return s.atOwnID(s.op, at) || s.creates[s.op] == nil && (generate.NamesID(generate.NameAt(at)) || namesRole(generate.NameAt(at)) && s.holdsID(s.op, example.Value, at))
 			}) {
 				withhold(example)
 			}

@@ -31,8 +31,8 @@ func (s subject) idempotency() {
 	if witness == nil {
 		s.leaveOut(s.op, "it has no witness, so its idempotency is judged on answers alone", "give it a witness to prove one effect")
 	}
-	add := func(name string, witness *contract.Witness, run func(*keyed) error) {
-		s.add("idempotency", name, func(p *prober) error {
+	add := func(name string, witness *contract.Witness, run func(*keyed) error) *core.Case {
+		c := s.add("idempotency", name, func(p *prober) error {
 			k := &keyed{prober: p, subject: s, where: s.op.Idempotent.Where}
 			var blind, err error
 			if k.worked, err = p.work(s.op); err != nil {
@@ -44,8 +44,13 @@ func (s subject) idempotency() {
 			} else if blind != nil {
 				k.meter = nil
 			}
-			return cmp.Or(run(k), blind)
-		}).Serial = witness != nil
+			if err := cmp.Or(run(k), blind); err != nil {
+				return err
+			}
+			return k.meter.stillSees(k.worked)
+		})
+		c.Serial = witness != nil
+		return c
 	}
 	add("replay", witness, (*keyed).replay)
 	hasBody := media != nil || s.op.Example != nil && s.op.Example.Body != nil
@@ -55,9 +60,12 @@ func (s subject) idempotency() {
 	if s.op.Method == http.MethodPost && (s.addsTo(s.op) || s.target(s.op) == nil || witness != nil) {
 		add("fresh-key", witness, (*keyed).freshKey)
 	}
+	if s.op.Method == http.MethodPost && s.target(s.op) != nil && s.canMake(s.target(s.op)) {
+		add("other-path", nil, (*keyed).otherPath)
+	}
 	add("race", witness, (*keyed).race)
 	if private := s.Contract.Idempotency.Private; s.stranger() != "" && (private.Value || !private.Set()) {
-		add("scope", nil, (*keyed).scope)
+		add("scope", nil, (*keyed).scope).Serial = witness != nil
 	} else if private.Value {
 		s.leaveOut(s.op, "no second identity can try its keys", "add one under identities in conform.yaml")
 	}
@@ -215,47 +223,4 @@ func (k *keyed) repeatable(request core.Request, first *core.Exchange) (bool, er
 	}
 	_, moved, err := k.watched(request)
 	return err == nil && moved.Sign() != 0, err
-}
-
-func (k *keyed) scope() error {
-	request, first, err := k.first()
-	if err != nil {
-		return err
-	}
-	request.As = k.subject.stranger()
-	x, err := k.do(noted(request, "another identity's key"))
-	if err != nil {
-		return err
-	}
-	same := rules.Difference(k.Contract, first, x) == ""
-	if !same && x.Class != core.Failure {
-		return nil
-	}
-	// The same again, with a key for each, shows what sharing the key has changed.
-	request, first, err = k.first()
-	if err != nil {
-		return err
-	}
-	request.As = k.subject.stranger()
-	control, err := k.do(withKey(request, "the same request with a key of its own"))
-	if err != nil {
-		return err
-	}
-	got := "the first caller's answer"
-	switch {
-	case same && rules.Difference(k.Contract, first, control) == "":
-		return core.Skipf("every caller gets the same answer, so a shared key would not show")
-	case same:
-	case control.Class == core.Success:
-		got = x.Outcome() + ", where a key of its own works"
-	default:
-		return nil
-	}
-	private := k.Contract.Idempotency.Private
-	findings := rules.IdempotencyScope.Broken("a key to be private to its caller", got, private.Where.Or(k.where))
-	if !private.Value {
-		findings[0].Level = core.Warning
-	}
-	k.session.Report(x, findings...)
-	return nil
 }

@@ -43,11 +43,17 @@ func (s subject) invalidInput() []family {
 		if len(at) > 0 && (!s.takes("body", at[0].Name) || slices.Equal(at, s.Contract.Idempotency.Field)) || !s.breakable(media, at) {
 			continue
 		}
-		families = append(families, family{
-			name: "invalid", detail: "body" + at.String()[1:],
-			start:  func(p *prober, worked *sample) (*sample, error) { return p.reach(worked, media, at) },
-			trials: func(valid core.Request) []trial { return s.bodyTrials(media, at, valid) },
-		})
+		for i, branch := range generate.Branches(media.Schema.Compiled(), at) {
+			f := family{
+				name: "invalid", detail: "body" + at.String()[1:],
+				start:  func(p *prober, worked *sample) (*sample, error) { return p.reach(worked, media, at, branch) },
+				trials: func(valid core.Request) []trial { return s.bodyTrials(media, at, valid) },
+			}
+			if i > 0 {
+				f.detail += "/" + strconv.Itoa(i+1)
+			}
+			families = append(families, f)
+		}
 	}
 	return families
 }
@@ -76,13 +82,13 @@ func (s subject) breakable(media *spec.Media, at jsonv.Location) bool {
 }
 
 // reach returns a sample that works and whose body has a place to break.
-func (p *prober) reach(worked *sample, media *spec.Media, at jsonv.Location) (*sample, error) {
-	reached := worked.request.Body != nil && generate.Reaches(media.Schema.Compiled(), worked.request.Body.Value, at)
+func (p *prober) reach(worked *sample, media *spec.Media, at jsonv.Location, branch generate.Branch) (*sample, error) {
+	reached := worked.request.Body != nil && branch.Reaches(media.Schema.Compiled(), worked.request.Body.Value, at)
 	if reached && !p.unproven(worked, media, at) {
 		return worked, nil
 	}
-	grafted, anew := worked.recipe, recipe{generate: generate.Generator{Examples: true, Toward: at}, renew: true, literal: worked.recipe.literal, prelude: worked.recipe.prelude}
-	grafted.graft = at
+	grafted, anew := worked.recipe, recipe{generate: generate.Generator{Examples: true, Toward: at, Branch: branch.Number}, renew: p.renewals(worked.op)[0], literal: worked.recipe.literal, prelude: worked.recipe.prelude}
+	grafted.graft, grafted.branch = at, branch
 	outcome := "none could be made"
 	for _, r := range []recipe{grafted, anew} {
 		s := &sample{op: worked.op, recipe: r, origin: worked.origin}
@@ -90,7 +96,7 @@ func (p *prober) reach(worked *sample, media *spec.Media, at jsonv.Location) (*s
 		case core.IsSkip(err):
 		case err != nil:
 			return nil, err
-		case s.answer.Class != core.Failure && generate.Reaches(media.Schema.Compiled(), s.request.Body.Value, at):
+		case s.answer.Class != core.Failure && branch.Reaches(media.Schema.Compiled(), s.request.Body.Value, at):
 			return s, nil
 		default:
 			outcome = "it answered " + p.told(s.answer)
@@ -111,12 +117,12 @@ func (p *prober) unproven(worked *sample, media *spec.Media, at jsonv.Location) 
 	return !present && (slices.Contains(types, "array") || slices.Contains(types, "object") || !p.atOwnID(worked.op, at) && p.holdsID(worked.op, body, at))
 }
 
-// graft adds to a body the valid branch that leads to a place, and tells where.
-func (p *prober) graft(op *operation, media *spec.Media, body any, at jsonv.Location) (any, jsonv.Location, error) {
-	donor, _ := generate.Generator{Seed: p.seed(op, "body"), Examples: true, Toward: at}.Value("", media.Schema.Compiled())
+// graft adds to a body the valid part that leads to a place, and tells where.
+func (p *prober) graft(op *operation, media *spec.Media, body any, at jsonv.Location, branch generate.Branch) (any, jsonv.Location, error) {
+	donor, _ := generate.Generator{Seed: p.seed(op, "body"), Examples: true, Toward: at, Branch: branch.Number}.Value("", media.Schema.Compiled())
 	for depth := len(at); depth > 0; depth-- {
-		branch, found := at[:depth].Get(donor)
-		if grafted := at[:depth].Set(body, branch); found && media.Schema.Accepts(grafted) {
+		part, found := at[:depth].Get(donor)
+		if grafted := at[:depth].Set(body, part); found && media.Schema.Accepts(grafted) && branch.Reaches(media.Schema.Compiled(), grafted, at) {
 			return grafted, at[:depth], nil
 		}
 	}
@@ -125,6 +131,7 @@ func (p *prober) graft(op *operation, media *spec.Media, body any, at jsonv.Loca
 
 func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Request) []trial {
 	var trials []trial
+	var last generate.Breach
 	compiled := media.Schema.Compiled()
 	asText := s.surface == core.HTTP && !isJSON(media) || s.surface == core.CLI && !s.op.Binds("body")
 	breaches := generate.Breaches(compiled, valid.Body.Value, at)
@@ -140,14 +147,19 @@ func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Req
 		// The body's fields are arguments among others there, so it has no outside.
 		case len(at) == 0 && (s.surface == core.MCP || s.surface == core.CLI && asText) && (!isObject || unknownField):
 		case !s.op.Reads() && s.holdsID(s.op, valid.Body.Value, at) && b.Keyword == "type" && mayNameAnother(value, at, valid.Body.Value):
-		case s.Contract.MaxBodyBytes > 0 && len(jsonv.Encode(b.Root)) > s.Contract.MaxBodyBytes:
+		case s.exceedsLimit(b.Root):
 		default:
 			t := s.breach(valid, "body"+at.String()[1:], media.Schema, b)
 			if t.request.Body = (&core.Body{Value: b.Root}); len(at) == 0 && b.Keyword == "type" {
 				t.also = append(t.also, s.Contract.Promise(s.op, contract.MalformedBody))
 			}
-			trials = append(trials, t)
+			trials, last = append(trials, t), b
 		}
+	}
+	if later, ok := generate.InLaterItem(compiled, valid.Body.Value, at, last); ok && !asText && !s.exceedsLimit(later.Root) {
+		t := s.breach(valid, "body"+at.String()[1:], media.Schema, later)
+		t.request.Body = &core.Body{Value: later.Root}
+		trials = append(trials, t)
 	}
 	// A parser may take this for infinity, or for no JSON at all, so only a crash is wrong.
 	if !asText && s.surface == core.HTTP && slices.Equal(schema.Types(generate.SchemaAt(compiled, valid.Body.Value, at)), []string{"integer"}) {
@@ -156,6 +168,10 @@ func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Req
 		trials = append(trials, t)
 	}
 	return trials
+}
+
+func (s subject) exceedsLimit(body any) bool {
+	return s.Contract.MaxBodyBytes > 0 && len(jsonv.Encode(body)) > s.Contract.MaxBodyBytes
 }
 
 // mayNameAnother reports whether a lenient server could read a wrong value as a
@@ -172,7 +188,10 @@ func mayNameAnother(wrong any, at jsonv.Location, valid any) bool {
 
 func (s subject) breach(valid core.Request, place string, judge *schema.Schema, b generate.Breach) trial {
 	t := s.trial(valid, place+": "+b.What, rules.InputInvalid, contract.InvalidInput)
-	t.mayPass = b.Keyword == "format" // JSON Schema leaves it to a server whether to check one
+	// JSON Schema leaves it to a server whether to check a format. One that does not may look the value up.
+	if t.mayPass = b.Keyword == "format"; t.mayPass {
+		t.also = append(t.also, s.Contract.Promise(s.op, contract.NotFound))
+	}
 	violations, _ := judge.Validate(b.Root)
 	for _, v := range violations {
 		if t.where.File == nil || v.Keyword == b.Keyword {

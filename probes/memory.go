@@ -19,7 +19,9 @@ type memory struct {
 	proven   cells[*operation, proven]
 	preludes cells[call, *prelude]
 	listed   cells[collection, []string] // the ids that were there before we made any
-	ours     cells[thingID, bool]        // a server may give an id out again
+	existing cells[lookup, bool]
+	found    cells[lookup, []any] // the id that a body finds, where it should make one
+	ours     cells[thingID, bool] // a server may give an id out again
 }
 
 // A cells holds one lazily filled value for each key.

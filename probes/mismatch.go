@@ -104,8 +104,8 @@ func leaves(at jsonv.Location, value any) (places []jsonv.Location) {
 
 // another returns a body with another valid value at a place.
 func (k *keyed) another(body any, at jsonv.Location) (other any, ok bool, err error) {
-	if k.holdsID(k.subject.op, body, at) { // any other id might be a real one, so it comes from a new request
-		old, present := at.Get(body)
+	// Any other id might be a real one, so it comes from a new request.
+	if old, present := at.Get(body); k.holdsID(k.subject.op, body, at) || k.isOurs(old) {
 		if !present || k.atOwnID(k.subject.op, at) && k.creates[k.subject.op] == nil {
 			return nil, false, nil
 		}
@@ -122,7 +122,7 @@ func (k *keyed) another(body any, at jsonv.Location) (other any, ok bool, err er
 	}
 	// An example is the likeliest to be accepted, but one of an object or a list may hold ids.
 	types := schema.Types(generate.SchemaAt(compiled, body, at))
-	harmless := !slices.Contains(types, "object") && !slices.Contains(types, "array") && !uniqueName.MatchString(plain(generate.NameAt(at)))
+	harmless := !slices.Contains(types, "object") && !slices.Contains(types, "array") && !k.collided && !uniqueName.MatchString(plain(generate.NameAt(at)))
 	other, ok = generate.Generator{Seed: k.Seed, Examples: harmless}.Other(compiled, body, at)
 	return other, ok, nil
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/conform/conform/internal/generate"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
-	"github.com/conform/conform/internal/spec"
 )
 
 func (d *deriver) unguessable(op *operation, r *resource, like any) (any, bool) {
@@ -67,15 +66,12 @@ func (s subject) askFor(p *prober, r *resource, path []any) error {
 // that is only an argument, for a PUT that creates, or for a DELETE or a listing
 // that is documented never to fail.
 func (s subject) promisesNotFound(r *resource) bool {
-	documents := func(statuses ...string) bool {
-		return slices.ContainsFunc(s.model.Responses, func(r *spec.Response) bool { return slices.Contains(statuses, r.Status) })
-	}
 	switch {
 	case s.op.Answers[contract.NotFound].Stated():
 		return true
-	case s.op.Method == http.MethodPut && documents("201"):
+	case s.op.Method == http.MethodPut && documentsStatus(s.op, "201"):
 		return false
-	case documents("404", "410"):
+	case documentsStatus(s.op, "404", "410"):
 		return true
 	case s.op.Method == http.MethodPut:
 		return false

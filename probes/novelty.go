@@ -44,9 +44,6 @@ func (p *prober) survey(request core.Request) error {
 	lister.errand, lister.making = true, slices.Clone(p.making)
 	lister.before[key] = nil
 	listed, err := lister.list(r, p.pathOf(&request)[:r.position])
-	if r.lister == nil && request.Body == nil && (r.deleter != nil || r.actions != nil) {
-		listed, err = p.found(r, request)
-	}
 	if err != nil && !core.IsSkip(err) {
 		return err
 	}
@@ -63,24 +60,69 @@ func (p *prober) survey(request core.Request) error {
 	return nil
 }
 
-// found returns the id that a creation with no body gives twice in a row, if it
-// does: that one is not made but found, like a caller's own cart.
+// tryTwice finds out whether a creation with nothing of ours in it finds a thing and
+// makes none, as with a caller's own cart: then it gives one id twice in a row.
+func (p *prober) tryTwice(request core.Request) error {
+	op := p.Contract.Operation(request.Operation)
+	r := p.creates[op]
+	if r == nil || r.byPut() || r.deleter == nil && r.actions == nil || p.parent(r) != nil && !p.lent(r) {
+		return nil
+	}
+	key := lookup{call: call{op, request.Via}}
+	if request.Body != nil {
+		if key.value = jsonv.Encode(request.Body.Value); r.deleter == nil || documentsStatus(op, "202") || p.marked(request.Body.Value) {
+			return nil
+		}
+	}
+	if err := p.survey(request); err != nil {
+		return err
+	}
+	ids, known := p.memory.found.get(key)
+	if !known {
+		var err error
+		if ids, err = p.found(r, request); err != nil {
+			return err
+		}
+		p.memory.found.put(key, ids)
+	}
+	for _, id := range ids {
+		p.before[collection{r, request.Via}] = append(slices.Clip(p.before[collection{r, request.Via}]), jsonv.Text(id))
+	}
+	return nil
+}
+
 func (p *prober) found(r *resource, request core.Request) ([]any, error) {
-	var answers [2]*core.Exchange
-	request.Key, request.Synthetic = core.Key{}, true
-	for i := range answers {
-		x, err := p.session.Do(p.ctx, request)
-		if err != nil || x.Class != core.Success {
+	var answers []*core.Exchange
+	request.Synthetic = true
+	for range 2 {
+		x, err := p.session.Do(p.ctx, p.withFreshKey(request))
+		if err == nil && x.Class == core.Success {
+			answers = append(answers, x)
+		} else if len(answers) == 0 {
 			return nil, err
 		}
-		answers[i] = x
 	}
-	if path := p.pathMade(r, answers[0]); path != nil && jsonv.Equal(path, p.pathMade(r, answers[1])) {
+	if path := p.pathMade(r, answers[0]); len(answers) == 2 && path != nil && jsonv.Equal(path, p.pathMade(r, answers[1])) {
 		return path[r.position:], nil
 	}
-	p.track(answers[0])
-	p.track(answers[1])
+	for _, x := range answers {
+		p.track(x)
+		// It would stand in the way of the same request, if some field must be unique.
+		if own := p.made[idOf(r, p.pathMade(r, x))]; own != nil && own.creation == x && p.remove(p.ctx, own) == nil && r.deleter != nil {
+			own.removed = true
+		}
+	}
 	return nil, nil
+}
+
+// marked reports whether a body holds something that no older thing can have.
+func (p *prober) marked(body any) bool {
+	for text := range jsonv.Strings(body) {
+		if freeText.MatchString(text) || p.isOurs(text) {
+			return true
+		}
+	}
+	return p.drew(body)
 }
 
 // isNew reports whether a creation's id cannot be that of an older thing.

@@ -44,7 +44,7 @@ func (d *deriver) settings(op *operation, edges int) []*setting {
 	for _, name := range media.Schema.Properties() {
 		s := property(media, name)
 		values := generate.Choices(s)
-		if !generate.NamesID(name) && d.referred(name, s) == nil && !d.isOwnID(op, name) {
+		if !generate.NamesID(name) && !d.mayRefer(name, s) && !d.isOwnID(op, name) {
 			limits := generate.Edges(s)
 			values = slices.Concat(values, limits[:min(edges, len(limits))])
 		}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
@@ -27,6 +28,10 @@ type prober struct {
 	joined  bool         // the surface has the same things as HTTP
 	serving bool         // calls only prepare, witness or clean up
 	judging *rules.Judge // set while every answer has been flawless, if that is asked
+
+	// collided is set once a creation that had worked is turned down the next time.
+	collided bool
+	accepted time.Time // of the latest 202
 
 	working  map[call]*sample
 	making   []*resource
@@ -81,16 +86,15 @@ func (p *prober) do(request core.Request) (*core.Exchange, error) {
 	if err := p.survey(request); err != nil {
 		return nil, err
 	}
-	// A key in a body that is sent again would make a replay of it.
-	if op := p.Contract.Operation(request.Operation); op != nil && op.Idempotent.Value && request.Key == (core.Key{}) &&
-		p.Contract.Idempotency.Field != nil && p.Contract.Idempotency.Travels(request.Via, op) {
-		request.Key.Value = template.UUID()
-	}
+	request = p.withFreshKey(request)
 	request.Synthetic = request.Synthetic || p.errand
 	x, err := p.session.Do(p.ctx, request)
 	if err != nil {
 		p.judging = nil
 		return nil, err
+	}
+	if op := p.Contract.Operation(request.Operation); p.creates[op] != nil && p.working[call{op, request.Via}] != nil {
+		p.collided = p.collided || x.Class == core.Failure && request.Expects == nil
 	}
 	if p.track(x); p.judging != nil {
 		again := *x
@@ -100,6 +104,15 @@ func (p *prober) do(request core.Request) (*core.Exchange, error) {
 		}
 	}
 	return x, nil
+}
+
+// withFreshKey replaces a key in a body, which would make a replay when it is sent again.
+func (p *prober) withFreshKey(request core.Request) core.Request {
+	if op := p.Contract.Operation(request.Operation); op != nil && op.Idempotent.Value && request.Key == (core.Key{}) &&
+		p.Contract.Idempotency.Field != nil && p.Contract.Idempotency.Travels(request.Via, op) {
+		request.Key.Value = template.UUID()
+	}
+	return request
 }
 
 // A stuck error says that no request worked. It is a skip.
@@ -193,6 +206,9 @@ func (p *prober) told(x *core.Exchange) string {
 
 func (p *prober) attempt(s *sample) (err error) {
 	if s.request, err = p.build(s); err == nil {
+		err = p.tryTwice(s.request)
+	}
+	if err == nil {
 		s.answer, err = p.do(s.request)
 	}
 	return err

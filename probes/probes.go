@@ -133,7 +133,13 @@ func (s subject) add(family, detail string, run func(*prober) error) *core.Case 
 	}
 	return s.probe(name, family, s.surface, s.op.Where, func(p *prober) error {
 		p.joined = p.sameBackend()
-		return run(p)
+		err := run(p)
+		// An example that works only once has some field that must be unique.
+		if core.IsSkip(err) && p.collided {
+			clear(p.working)
+			return run(p)
+		}
+		return err
 	})
 }
 

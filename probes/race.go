@@ -122,7 +122,12 @@ func (k *keyed) lostAnswer() error {
 			k.session.Report(retry, rules.IdempotencyLostAnswer.Broken("the retry to get the answer that was lost", rules.Outcome(k.Contract, retry), k.where)...)
 			return nil
 		}
-		k.tooMany(rules.IdempotencyLostAnswer, retry, moved, 1)
+		if k.tooMany(rules.IdempotencyLostAnswer, retry, moved, 1); k.meter != nil && moved.Sign() == 0 {
+			if _, err := k.calibrate(k.meter.witness, k.worked); err != nil {
+				return err
+			}
+			k.session.Report(retry, rules.IdempotencyLostAnswer.Broken("one effect of "+request.Note, retry.Outcome()+", yet the witness did not move", k.meter.witness.Where)...)
+		}
 		replay, err := k.do(noted(request, "a replay after a lost answer"))
 		if err != nil {
 			return err

@@ -21,15 +21,42 @@ type recipe struct {
 	contract bool          // the contract's example, as it is
 	example  *spec.Example // a body from the spec
 	generate generate.Generator
-	renew    bool           // replace names that are likely to have to be unique
-	graft    jsonv.Location // a place to add to the body
-	literal  bool           // take only a field that is named so for an id
+	renew    renewal
+	graft    jsonv.Location  // a place to add to the body
+	branch   generate.Branch // of the alternatives on the way there
+	literal  bool            // take only a field that is named so for an id
 	setting  *setting
 	prelude  *prelude
 }
 
+// A renewal is which of an example's texts are replaced with unique ones.
+type renewal int
+
+const (
+	nothing renewal = iota
+	names           // those that are likely to have to be unique
+	texts           // all that the schema leaves free
+)
+
+// renewals returns the ways to use an example, the likeliest to work first. A
+// creation that is no 201 may find a thing by any of its fields.
+func (p *prober) renewals(op *operation) []renewal {
+	switch {
+	case op.Reads():
+		return []renewal{nothing}
+	case p.collided || p.addsTo(op) && !documentsStatus(op, "201", "202"):
+		return []renewal{texts, names, nothing}
+	}
+	return []renewal{names, nothing}
+}
+
+func documentsStatus(op *operation, statuses ...string) bool {
+	model, flaw := op.Model()
+	return flaw == nil && slices.ContainsFunc(model.Responses, func(r *spec.Response) bool { return slices.Contains(statuses, r.Status) })
+}
+
 // recipes returns an operation's recipes, the likeliest to work first.
-func (d *deriver) recipes(op *operation) []recipe {
+func (p *prober) recipes(op *operation) []recipe {
 	const mostExamples = 3
 	var all []recipe
 	if op.Example != nil {
@@ -40,24 +67,23 @@ func (d *deriver) recipes(op *operation) []recipe {
 	} else {
 		var plain []recipe
 		for i, example := range media.Examples {
-			if len(plain) < mostExamples && !d.namesAnswer(example) && media.Schema.Accepts(example.Value) {
+			if len(plain) < mostExamples && !p.namesAnswer(example) && media.Schema.Accepts(example.Value) {
 				plain = append(plain, recipe{example: &media.Examples[i]})
 			}
 		}
 		for _, r := range append(plain, recipe{generate: generate.Generator{Examples: true}}) {
-			if !op.Reads() {
-				all = append(all, recipe{example: r.example, generate: r.generate, renew: true})
+			for _, r.renew = range p.renewals(op) {
+				all = append(all, r)
 			}
-			all = append(all, r)
 		}
-		all = append(all, recipe{generate: generate.Generator{Examples: true, Full: true}, renew: !op.Reads()}, recipe{})
+		all = append(all, recipe{generate: generate.Generator{Examples: true, Full: true}, renew: p.renewals(op)[0]}, recipe{})
 	}
 	if all[0].contract || bodyOf(op) == nil {
 		return all
 	}
 	// A field that is named like a resource may hold a mere name.
 	if slices.ContainsFunc(bodyOf(op).Schema.Properties(), func(name string) bool {
-		return !generate.NamesID(name) && d.referred(name, property(bodyOf(op), name)) != nil
+		return !generate.NamesID(name) && p.referred(name, property(bodyOf(op), name)) != nil
 	}) {
 		literal := all[0]
 		literal.literal = true
@@ -187,10 +213,7 @@ func (d *deriver) supplied(op *operation, param *spec.Param) bool {
 // argument returns a value for a required parameter outside the path.
 func (p *prober) argument(op *operation, param *spec.Param, own *thing) (any, error) {
 	if own != nil && own.creation.HTTP != nil && strings.EqualFold(param.Name, "If-Match") {
-		if tag := own.creation.HTTP.Header.Get("ETag"); tag != "" {
-			return tag, nil
-		}
-		return "*", nil
+		return cmp.Or(own.tag, "*"), nil
 	}
 	if param.In == spec.InHeader && strings.Contains(strings.ToLower(param.Name), "idempotency") { // an example's key would replay
 		if key := template.UUID(); param.Schema.Accepts(key) {
@@ -202,34 +225,21 @@ func (p *prober) argument(op *operation, param *spec.Param, own *thing) (any, er
 			return wire.AsText(param.Schema.Compiled(), id), err
 		}
 	}
-	if value, ok := p.plausible(op, param); ok {
+	value, ok := p.plausible(op, param)
+	if !ok {
+		return nil, core.Skipf("no valid value could be made for %q of %s; give it an example", param.Name, op.Name)
+	}
+	if _, given := p.given(op, param, nil); given && p.target(op) == nil {
 		return value, nil
 	}
-	return nil, core.Skipf("no valid value could be made for %q of %s; give it an example", param.Name, op.Name)
-}
-
-// refer returns an id of another resource, which may be nil, for an input to name.
-// A write only ever refers to a thing of ours.
-func (p *prober) refer(op *operation, r *resource) (id any, err error) {
-	via := p.via(op)
-	defer p.serve()()
-	switch {
-	case r == nil || p.offline:
-	case p.canMake(r):
-		var own *thing
-		if own, err = p.create(r, nil); err == nil && (op.Reads() || p.sharesState(own, via)) {
-			id = own.path[0]
-		}
-	case op.Reads() && r.lister != op:
-		var ids []any
-		if ids, err = p.discover(r, nil); len(ids) > 0 {
-			id = ids[0]
-		}
+	owner, err := p.owner(op, param.Name, param.Schema.Compiled(), value)
+	if owner == nil || err != nil {
+		return value, err
 	}
-	if core.IsSkip(err) {
-		return nil, nil
+	if id, err := p.refer(op, owner); id != nil || err != nil {
+		return wire.AsText(param.Schema.Compiled(), id), err
 	}
-	return id, err
+	return nil, core.Skipf("%q of %s names an existing %s; call it from a suite", param.Name, op.Name, owner.noun)
 }
 
 // trim drops the optional inputs that the surface has no place for.

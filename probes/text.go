@@ -73,7 +73,7 @@ func (s subject) sendable(param *spec.Param, b generate.Breach, at jsonv.Locatio
 	case param.In == spec.InPath && wire.CheckPathValue("", b.Root) != nil:
 		return false
 	// A lenient server could read 0, 1.5 or a short text as an id that is not ours.
-	case !s.op.Reads() && (param.In == spec.InPath || generate.NamesID(param.Name)) && (!isText || len(text) < shortestWrongID):
+	case !s.op.Reads() && (param.In == spec.InPath || s.mayRefer(param.Name, param.Schema.Compiled())) && (!isText || len(text) < shortestWrongID):
 		return false
 	}
 	return spec.IsJSON(param.MediaType) || survivesAsText(param.Schema.Compiled(), b, at, param.Required)

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
+	"github.com/conform/conform/internal/target"
 )
 
 // A thing is a resource that a probe has made, and so may change and must remove.
@@ -20,6 +22,10 @@ type thing struct {
 	via      core.Surface
 	creation *core.Exchange
 	removed  bool
+	due      time.Time // by when it should be there, if its creation was only accepted
+	// What the latest answers have shown, for a write that must name its revision.
+	tag   string
+	state any
 }
 
 type thingID struct {
@@ -53,9 +59,31 @@ func (p *prober) create(r *resource, with *setting) (*thing, error) {
 		return nil, err
 	}
 	if own := p.made[idOf(r, p.pathMade(r, s.answer))]; own != nil && own.creation == s.answer {
-		return own, nil
+		return own, p.await(own)
 	}
 	return nil, core.Skipf("%s gave no id that is surely of a new %s (it answered %s); a Location header or an OpenAPI link would", r.creator.Name, r.noun, s.answer.Outcome())
+}
+
+// appearing is how long a thing may take to appear after a 202.
+const appearing = 2 * time.Second
+
+// await waits until a thing whose creation was only accepted can be read.
+func (p *prober) await(own *thing) error {
+	reader := own.resource.reader
+	if reader == nil || reader.Flaw() != nil || !p.reaches(reader, own) {
+		return nil
+	}
+	for pause := 10 * time.Millisecond; time.Now().Before(own.due); pause += pause / 2 {
+		x, err := p.peek(reader, own.path)
+		if err != nil || !p.Contract.Gone(x) {
+			own.due = time.Time{}
+			return err
+		}
+		if err := target.Sleep(p.ctx, pause); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // provide makes a thing for another operation to be tried on.
@@ -111,20 +139,23 @@ func distinctive(id any) bool {
 // track notes what an answer has made or removed.
 func (p *prober) track(x *core.Exchange) {
 	op := p.Contract.Operation(x.Request.Operation)
-	if op == nil || op.Reads() || x.Class != core.Success || p.Contract.Disguised(x) != nil {
+	if op == nil || x.Class != core.Success || p.Contract.Disguised(x) != nil {
 		return
 	}
-	r, path := p.creates[op], p.pathOf(x.Request)
-	switch target := p.target(op); {
+	r, about, path := p.creates[op], p.target(op), p.pathOf(x.Request)
+	if about != nil && p.made[idOf(about, path[:about.position+1])] != nil {
+		p.made[idOf(about, path[:about.position+1])].update(op, x)
+	}
+	if x.Status() == http.StatusAccepted {
+		p.accepted = time.Now()
+	}
+	switch {
+	case op.Reads():
+		return
 	case r != nil:
 		path = p.pathMade(r, x)
-	case target != nil && op == target.deleter:
-		if own := p.made[idOf(target, path)]; own != nil {
-			own.removed = true
-		}
-		return
-	case target != nil && op.Method == http.MethodPut && len(path) == target.position+1 && slices.Contains(p.random, jsonv.Text(path[target.position])):
-		r = target // a PUT to an id that did not exist
+	case about != nil && op.Method == http.MethodPut && len(path) == about.position+1 && slices.Contains(p.random, jsonv.Text(path[about.position])):
+		r = about // a PUT to an id that did not exist
 	default:
 		return
 	}
@@ -134,7 +165,10 @@ func (p *prober) track(x *core.Exchange) {
 			return fmt.Errorf("%s made a %s, but its answer has no id to remove it by", x.Line(), r.noun)
 		})
 	case path != nil && (p.made[idOf(r, path)] == nil || p.made[idOf(r, path)].removed) && p.isNew(r, x, path):
-		own := &thing{resource: r, path: path, via: x.Surface, creation: x}
+		own := &thing{resource: r, path: path, via: x.Surface, creation: x, tag: x.Header().Get("ETag"), state: x.Content.Value}
+		if x.Status() == http.StatusAccepted {
+			own.due = time.Now().Add(appearing)
+		}
 		if len(p.made) == 0 {
 			p.session.Cleanup(p.retryRemovals)
 		}
@@ -147,6 +181,20 @@ func (p *prober) track(x *core.Exchange) {
 			}
 			return err
 		})
+	}
+}
+
+// update notes the success of an operation on the thing.
+func (t *thing) update(op *operation, x *core.Exchange) {
+	switch r := t.resource; {
+	case op == r.deleter:
+		t.removed = true
+	case shapeOf(op.Template) == shapeOf(r.item):
+		if t.tag = x.Header().Get("ETag"); x.Content.Value != nil {
+			t.state = x.Content.Value
+		}
+	case !op.Reads():
+		t.tag = ""
 	}
 }
 
@@ -183,6 +231,7 @@ func (p *prober) remove(ctx context.Context, own *thing) error {
 		return fmt.Errorf("%s: %s is not bound on %s", what, deleter.Name, own.via)
 	}
 	p.ctx = ctx
+	_ = p.await(own) // the removal is worth a try in any case
 	request, err := p.requestAt(deleter, own.path)
 	var x *core.Exchange
 	for _, as := range slices.Compact([]string{own.creation.Request.As, ""}) { // its maker may not be allowed to

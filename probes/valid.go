@@ -4,6 +4,7 @@ import (
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/generate"
 	"github.com/conform/conform/internal/spec"
+	"github.com/conform/conform/internal/wire"
 )
 
 // valid sends valid requests of every kind that can be made, for the rules to
@@ -14,6 +15,11 @@ func (s subject) valid() {
 		worked, err := p.work(s.op)
 		if err != nil {
 			return err
+		}
+		if s.addsTo(s.op) && documentsStatus(s.op, "409") { // a conflict is easily a crash
+			if _, err := p.do(noted(worked.request, "the same creation again")); err != nil {
+				return err
+			}
 		}
 		variants := []recipe{worked.recipe} // again, since some faults only show the second time
 		for _, r := range p.recipes(s.op) {
@@ -33,10 +39,11 @@ func (s subject) valid() {
 	})
 }
 
+const mostChoices = 40
+
 // eachChoice gives each optional parameter of a read, and each listed value and
 // limit of an input, a request of its own.
 func (s subject) eachChoice(p *prober, worked *sample) error {
-	const most = 40
 	var changes []func(*core.Request)
 	for _, param := range s.model.Params {
 		if !s.op.Reads() || p.supplied(s.op, param) || !s.takes("params", param.Name) {
@@ -47,7 +54,7 @@ func (s subject) eachChoice(p *prober, worked *sample) error {
 			values = []any{value}
 		}
 		// The greatest number may be a time to wait.
-		if edges := generate.Edges(param.Schema.Compiled()); param.In == spec.InQuery && len(edges) > 0 {
+		if edges := generate.Edges(param.Schema.Compiled()); param.In == spec.InQuery && len(edges) > 0 && wire.Param(param, edges[0]) != wire.Param(param, "") {
 			values = append(values, edges[0])
 		}
 		for _, value := range values {
@@ -59,7 +66,7 @@ func (s subject) eachChoice(p *prober, worked *sample) error {
 			changes = append(changes, func(r *core.Request) { *r = setting.apply(s.op, *r) })
 		}
 	}
-	for _, change := range changes[:min(most, len(changes))] {
+	for _, change := range changes[:min(mostChoices, len(changes))] {
 		request, err := p.next(worked)
 		if err == nil {
 			change(&request)

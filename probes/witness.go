@@ -5,13 +5,18 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"time"
 
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
+	"github.com/conform/conform/internal/target"
 	"github.com/conform/conform/internal/template"
 )
+
+// lag is how long an effect is given to show after a 202.
+const lag = 50 * time.Millisecond
 
 // A meter counts an operation's effects by its witness. A nil meter sees none.
 type meter struct {
@@ -57,6 +62,16 @@ func (p *prober) calibrate(witness *contract.Witness, worked *sample) (*meter, e
 	return m, err
 }
 
+// stillSees returns a skip if a list has stopped growing since it was calibrated, as
+// a page does once it is full. Whatever it did not show meanwhile proves nothing.
+func (m *meter) stillSees(worked *sample) error {
+	if m == nil || m.witness.Count == nil {
+		return nil
+	}
+	_, err := m.calibrate(m.witness, worked)
+	return err
+}
+
 // around returns how far the witness of a request moves while act runs.
 func (m *meter) around(request core.Request, act func() error) (*big.Rat, error) {
 	if m == nil {
@@ -92,6 +107,9 @@ func (m *meter) read(of core.Request) (*big.Rat, error) {
 	defer m.serve()()
 	w := m.witness
 	request, err := m.witnessRequest(of)
+	if wait := lag - time.Since(m.accepted); err == nil && wait > 0 {
+		err = target.Sleep(m.ctx, wait)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -171,6 +189,15 @@ func (s subject) noEffect(families []family) {
 			return []trial{{request: example.request(s.Contract, valid)}}
 		}})
 	}
+	// A limit, such as the greatest amount, is how a refusal comes about.
+	families = append(slices.Clip(families), family{trials: func(valid core.Request) (trials []trial) {
+		for _, setting := range s.settings(s.op, 2) {
+			if len(trials) < mostChoices && s.takes("body", setting.field) {
+				trials = append(trials, trial{request: setting.apply(s.op, valid)})
+			}
+		}
+		return trials
+	}})
 	// The same call twice, by one caller and by another, is how a conflict comes about.
 	families = append(slices.Clip(families), family{trials: s.repeats, keepsThing: true})
 	s.add("no-effect", "", func(p *prober) error {

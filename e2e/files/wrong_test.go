@@ -53,6 +53,8 @@ var _ = DescribeTable("A wrong file is refused, with its position", func(name, t
 	Entry("bad JSONPath in a contract", "contract.yaml", "envelope:\n  code: error.code\n", `contract.yaml:2:9: .*JSONPath`),
 	Entry("an unquoted reference", "suites/b.yaml", step("{call: getDish, params: {name: ${gone}}}"), `(?s)b.yaml:4:\d+: .*quote it`),
 	Entry("tabs in YAML", "suites/b.yaml", "cases:\n\t- name: b\n", `(?s)b.yaml:2:1: .*not tabs`),
+	Entry("a no-break space", "contract.yaml", "maxBodyBytes:\u00a01\ncodes: {}\n", `(?s)contract.yaml:2:\d+: .*no-break space`),
+	Entry("a Markdown fence", "contract.yaml", "```yaml\ncodes: {}\n```\n", `(?s)contract.yaml:1:1: .*Markdown fence`),
 	Entry("a comma too many in JSON", "rows.json", `[{"name": "a"},]`, `(?s)rows.json:1:15: .*no comma`),
 	Entry("two documents", "suites/b.yaml", "cases: []\n---\ncases: []\n", `b.yaml:3:1: a second YAML document`),
 	Entry("Latin-1", "contract.yaml", "codes:\n  \xc9: {}\n", `contract.yaml:2:3: the text is not UTF-8`),

@@ -27,51 +27,6 @@ const (
 // ExtraField is the name of the property that a closed object must refuse.
 const ExtraField = "conformUnknownField"
 
-// Places returns the places in a schema's values that can be broken, outer ones
-// first, and whether there were more than the given number.
-func Places(s *node, most int) (places []jsonv.Location, more bool) {
-	const deepest = 6
-	type entry struct {
-		at    jsonv.Location
-		parts []*node
-		above []*node
-	}
-	for queue := []entry{{at: jsonv.Location{}, parts: schema.Parts(s)}}; len(queue) > 0; queue = queue[1:] {
-		e := queue[0]
-		if len(places) == most {
-			return places, true
-		}
-		places = append(places, e.at)
-		// A recursive schema is entered once: its constraints are the same below.
-		fresh := view(slices.DeleteFunc(slices.Clone(e.parts), func(part *node) bool { return slices.Contains(e.above, part) }))
-		steps := []jsonv.Step{{IsIndex: true}}
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(append(fresh.properties(), fresh.required()...)))) {
-			steps = append(steps, jsonv.Step{Name: name})
-		}
-		for _, step := range steps {
-			var parts []*node
-			for _, child := range fresh.child(step) {
-				parts = append(parts, schema.Parts(child)...)
-			}
-			if (parts != nil || !step.IsIndex) && len(e.at) < deepest && len(queue) <= most {
-				queue = append(queue, entry{append(slices.Clip(e.at), step), parts, slices.Concat(e.above, e.parts)})
-			}
-		}
-	}
-	return places, false
-}
-
-// Reaches reports whether a place can be broken by changing root there alone.
-func Reaches(s *node, root any, at jsonv.Location) bool {
-	if _, present := at.Get(root); present || len(at) == 0 {
-		return true
-	}
-	parent, last := at[:len(at)-1], at[len(at)-1]
-	holder, _ := parent.Get(root)
-	_, isObject := holder.(map[string]any)
-	return isObject && !last.IsIndex && slices.Contains(viewAt(s, root, parent).properties(), last.Name)
-}
-
 // Breaches returns the ways to break one constraint at a place of a valid value.
 // Each is known to be invalid.
 func Breaches(s *node, root any, at jsonv.Location) []Breach {
@@ -114,6 +69,20 @@ func Breaches(s *node, root any, at jsonv.Location) []Breach {
 	return slices.DeleteFunc(breaches, func(b Breach) bool { return !schema.Breaks(s, b.Root) })
 }
 
+// InLaterItem returns a breach inside a list's first item as one of its second,
+// since a server may check only the first.
+func InLaterItem(s *node, valid any, at jsonv.Location, b Breach) (Breach, bool) {
+	i := slices.IndexFunc(at, func(step jsonv.Step) bool { return step.IsIndex })
+	if i < 0 || b.Root == nil {
+		return b, false
+	}
+	sound, _ := at[:i+1].Get(valid)
+	broken, _ := at[:i+1].Get(b.Root)
+	_, most := viewAt(s, valid, at[:i]).counts(itemCounts)
+	b.Root, b.What = at[:i].Set(valid, []any{sound, broken}), b.What+", in a second item"
+	return b, most > 1 && schema.Breaks(s, b.Root)
+}
+
 type breaker struct {
 	view
 	valid    any
@@ -132,7 +101,8 @@ func (b *breaker) wrongTypes() {
 		add("a word in place of a number", new(dice).text(letters, usualLength))
 		add("its number in quotes", string(valid))
 		add("true in place of a number", true)
-		if rat := jsonv.Rat(valid); rat != nil && slices.Equal(b.types(), []string{"integer"}) {
+		// A float has no room for the fraction of a longer number.
+		if rat := jsonv.Rat(valid); rat != nil && len(valid) < 16 && slices.Equal(b.types(), []string{"integer"}) {
 			// Whether a server cuts or rounds it, an id does not become the next one.
 			for _, part := range []*big.Rat{big.NewRat(1, 4), big.NewRat(-1, 4)} {
 				if _, high := b.bounds(); high.value == nil || sum(rat, part).Cmp(high.value) < 0 {
@@ -301,6 +271,8 @@ func (b *breaker) badObject(valid map[string]any) {
 			}
 		}
 	}
+	b.badEntries(valid)
+	b.badCompanions(valid)
 	least, most := b.counts(fieldCounts)
 	if least > 0 {
 		fewer := map[string]any{}
@@ -319,5 +291,52 @@ func (b *breaker) badObject(valid map[string]any) {
 			more = name.Set(more, value)
 		}
 		b.add("maxProperties", "one field too many", more)
+	}
+}
+
+// badEntries breaks the names and the values of a map, apart from their types.
+func (b *breaker) badEntries(valid map[string]any) {
+	const mostPlaces = 10
+	if !b.isMap() || len(valid) == 0 {
+		return
+	}
+	key := jsonv.Location{}.Field(jsonv.Keys(valid)[0])
+	entry, _ := key.Get(valid)
+	for _, s := range b.child(key[0]) {
+		places, _ := Places(s, mostPlaces)
+		for _, at := range slices.DeleteFunc(places, func(at jsonv.Location) bool { return NamesID(NameAt(at)) || !Reaches(s, entry, at) }) {
+			for _, inner := range Breaches(s, entry, at) {
+				if inner.Keyword != "type" || len(at) > 0 {
+					b.add(inner.Keyword, "an entry"+at.String()[1:]+": "+inner.What, key.Set(valid, inner.Root))
+				}
+			}
+		}
+	}
+	for _, s := range b.view {
+		if s.PropertyNames == nil {
+			continue
+		}
+		for _, inner := range Breaches(s.PropertyNames, key[0].Name, nil) {
+			if name, isText := inner.Root.(string); isText {
+				b.add(inner.Keyword, "an entry's name: "+inner.What, jsonv.Location{}.Field(name).Set(key.Delete(valid), entry))
+			}
+		}
+	}
+}
+
+// badCompanions gives a field without one that must come with it.
+func (b *breaker) badCompanions(valid map[string]any) {
+	for _, s := range b.view {
+		for _, name := range jsonv.Keys(s.DependentRequired) {
+			field := jsonv.Location{}.Field(name)
+			value, ok := field.Get(valid)
+			if !ok {
+				value, ok = Generator{}.Value(name, b.child(field[0])...)
+			}
+			for i := 0; ok && i < len(s.DependentRequired[name]); i++ {
+				companion := s.DependentRequired[name][i]
+				b.add("dependentRequired", name+" without "+companion, jsonv.Location{}.Field(companion).Delete(field.Set(valid, value)))
+			}
+		}
 	}
 }

@@ -29,6 +29,7 @@ type Generator struct {
 	Full     bool           // add optional properties
 	SmallIDs bool           // make numeric ids that are likely to exist, which only a read may use
 	Toward   jsonv.Location // a place that the value must have
+	Branch   int            // how many alternatives to pass over on the way there
 	Not      []any          // values that the result must differ from
 }
 
@@ -88,7 +89,9 @@ func (m *maker) chooser(at place, attempt int) chooser {
 		if len(good) == 0 {
 			good = alternatives
 		}
-		if attempt < len(good) {
+		if len(at.toward) > 0 && attempt < len(good) {
+			return good[(m.Branch+attempt)%len(good)]
+		} else if attempt < len(good) {
 			return good[attempt]
 		}
 		return good[m.shape.IntN(len(good))]
@@ -97,7 +100,7 @@ func (m *maker) chooser(at place, attempt int) chooser {
 
 func (m *maker) candidates(v view, at place, attempt int) []any {
 	var candidates []any
-	if m.Examples && attempt == 0 {
+	if m.Examples && attempt == 0 && (m.Branch == 0 || len(at.toward) == 0) {
 		candidates = v.examples()
 	}
 	if values := v.enum(); values != nil {

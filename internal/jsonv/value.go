@@ -45,9 +45,6 @@ func Rat(v any) *big.Rat {
 // Int returns n as a JSON value.
 func Int(n int) json.Number { return json.Number(strconv.Itoa(n)) }
 
-// Clone returns a deep copy.
-func Clone(v any) any { return MapLeaves(v, func(leaf any) any { return leaf }) }
-
 // MapLeaves returns a copy of v with every scalar passed through change.
 func MapLeaves(v any, change func(any) any) any {
 	switch v := v.(type) {

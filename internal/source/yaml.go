@@ -75,16 +75,21 @@ func (p *yamlParser) explain(err error) error {
 	if match := unquoted.FindStringSubmatch(where.Excerpt()); match != nil {
 		return mistake.Hintf("%s breaks inside {...} and [...]; quote it", match[1])
 	}
-	if line := lineAt(where); strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+	switch line := lineAt(p.file, where.Line); {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return mistake.Hintf("YAML is indented with spaces, not tabs")
+	case strings.HasPrefix(line, "```"):
+		return mistake.Hintf("remove the Markdown fence")
+	case strings.Contains(lineAt(p.file, where.Line-1)+line, "\u00a0"):
+		return mistake.Hintf("this line or the one above has a no-break space (U+00A0); type a plain one")
 	}
 	return mistake
 }
 
-func lineAt(where core.Pos) string {
+func lineAt(file *core.File, wanted int32) string {
 	number := int32(0)
-	for line := range bytes.Lines(where.File.Text) {
-		if number++; number == where.Line {
+	for line := range bytes.Lines(file.Text) {
+		if number++; number == wanted {
 			return string(line)
 		}
 	}
