@@ -2,6 +2,7 @@ package probes
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 
 	"github.com/conform/conform/internal/contract"
@@ -17,6 +18,7 @@ type staged struct {
 	*prober
 	backend *standin.Server
 	read    *operation
+	proved  bool // the read has come to the stand-in
 }
 
 // client adds the probes that put a stand-in in place of the CLI's backend. So the
@@ -40,14 +42,30 @@ func (d *deriver) client() {
 	add := func(name string, where core.Pos, run func(*staged) error) {
 		d.probe("client/"+name, "client", core.CLI, where, func(p *prober) error { return p.stage(read, run) })
 	}
-	var retryable *contract.Code
+	codeless := c.Envelope == nil || !c.ShowsCodes()
+	if codeless && len(c.CodeNames()) > 0 {
+		add("code", c.CodesWhere, func(*staged) error {
+			return core.Skipf("the contract has no envelope.code, so the stand-in cannot answer with a code")
+		})
+	}
+	var retryable, final *contract.Code
 	for _, name := range c.CodeNames() {
 		row := c.Row(name)
 		if row.Retryable.Value && (retryable == nil || retryable.Reserved.Value) {
 			retryable = row
 		}
-		if c.ShowsCodes() && c.Envelope != nil {
-			add("code/"+name, row.Where, func(s *staged) error { return s.code(row, callers) })
+		if codeless {
+			continue
+		}
+		add("code/"+name, row.Where, func(s *staged) error { return s.code(row, callers) })
+		// A client that retries wrongly is likeliest to do so after a server's error.
+		if !row.Retryable.Value && (row.Retryable.Set() || c.Envelope.Retryable.Set()) && (final == nil || slices.Contains(row.Status.Value, http.StatusInternalServerError)) {
+			final = row
+		}
+	}
+	for _, op := range slices.Concat(reads, writes) {
+		if final != nil && !slices.Contains(callers, op) {
+			add("no-retry/"+op.Name, final.Where, func(s *staged) error { return s.code(final, []*operation{op}) })
 		}
 	}
 	for _, refusal := range c.Refusals {
@@ -83,22 +101,15 @@ func (p *prober) stage(read *operation, run func(*staged) error) error {
 // prove shows by a read that the CLI talks to the stand-in, unless one has. Only
 // then may a write be sent, which would otherwise reach the user's real backend.
 func (s *staged) prove() error {
-	if s.backend.Reached() {
+	if s.proved {
 		return nil
 	}
 	request, err := s.request(s.read, "a read, to prove that the stand-in is used")
 	if err != nil {
 		return err
 	}
-	x, err := s.session.Do(s.ctx, request)
-	if err == nil && !s.backend.Reached() {
-		return s.bypassed(x)
-	}
+	_, _, err = s.play(request, standin.Success(s.read))
 	return err
-}
-
-func (s *staged) bypassed(x *core.Exchange) error {
-	return core.Skipf("the CLI did not call the stand-in (%s); check cli.backend at %v", x.Outcome(), s.Contract.CLI.Where)
 }
 
 // request makes a call without asking any target for ids.
@@ -132,12 +143,13 @@ func (s *staged) play(request core.Request, script ...standin.Answer) (*core.Exc
 		return nil, nil, err
 	}
 	if !s.backend.Reached() {
-		return nil, nil, s.bypassed(x)
+		return nil, nil, core.Skipf("the CLI did not call the stand-in (%s); check cli.backend at %v", x.Outcome(), s.Contract.CLI.Where)
 	}
 	attempts := s.backend.Attempts()
 	if len(attempts) == 0 {
-		return nil, nil, core.Skipf("%s did not call the stand-in: %s", request.Operation, s.told(x))
+		return nil, nil, core.Skipf("%s did not call the stand-in at its route: %s", request.Operation, s.told(x))
 	}
+	s.proved = true
 	return x, attempts, nil
 }
 
@@ -147,7 +159,8 @@ func (s *staged) code(row *contract.Code, callers []*operation) error {
 	judged := false
 	for _, op := range callers {
 		request, err := s.request(op, "a backend that answers "+row.Name)
-		if request.Dictated = []string{row.Name}; err == nil {
+		request.Dictated = func() []string { return []string{row.Name}[:min(1, len(s.backend.Attempts()))] }
+		if err == nil {
 			var x *core.Exchange
 			var attempts []standin.Attempt
 			if x, attempts, err = s.play(request, standin.Error(s.Contract, row)); err == nil {
@@ -203,7 +216,7 @@ func (s *staged) retryKey(op *operation, retryable *contract.Code) error {
 				sent = append(sent, attempt.Key)
 			}
 			retried = true
-			s.session.Report(x, rules.ClientRetries(s.Contract, sent, op.Idempotent.Where)...)
+			s.session.Report(x, rules.ClientRetries(s.Contract, key.Value, sent, op.Idempotent.Where)...)
 		}
 	}
 	if !retried {

@@ -58,10 +58,13 @@ func (r *Report) isWhole() bool {
 }
 
 // cleared returns a test for whether the run shows that an entry's failure is
-// gone. A case that did not get to its end shows nothing, and neither does a
-// part of a run about a run-wide rule.
-func (r *Report) cleared() func(Entry) bool {
-	present, finished := map[Entry]bool{}, map[Entry]bool{}
+// gone. A case that did not get to its end shows nothing, nor does one with a new
+// failure, which may have stopped it; nor a part of a run about a run-wide rule.
+func (r *Report) cleared(baseline []Entry) func(Entry) bool {
+	present, finished, listed := map[Entry]bool{}, map[Entry]bool{}, map[Entry]bool{}
+	for _, e := range baseline {
+		listed[e.Key()] = true
+	}
 	note := func(name string, surface core.Surface, findings []Finding) {
 		for _, f := range findings { // a warning counts, so one file serves runs with and without --strict
 			present[Entry{Case: name, Surface: surface, Rule: f.Rule}] = true
@@ -72,7 +75,9 @@ func (r *Report) cleared() func(Entry) bool {
 	for i := range r.Cases {
 		c := &r.Cases[i]
 		note(c.Name, c.Surface, c.Findings)
-		finished[Entry{Case: c.Name, Surface: c.Surface}] = c.More().Reason == ""
+		finished[Entry{Case: c.Name, Surface: c.Surface}] = c.More().Reason == "" && !slices.ContainsFunc(c.Findings, func(f Finding) bool {
+			return f.Level == core.Error && !listed[Entry{Case: c.Name, Surface: c.Surface, Rule: f.Rule}]
+		})
 		whole = whole && c.Outcome != Error
 	}
 	finished[Entry{}] = whole
@@ -106,7 +111,7 @@ func (r *Report) applyBaseline() (reasons []string) {
 		return nil
 	}
 	r.noteStrays()
-	excuses, cleared := map[Entry]bool{}, r.cleared()
+	excuses, cleared := map[Entry]bool{}, r.cleared(r.Baseline)
 	for _, e := range r.Baseline {
 		switch {
 		case cleared(e):
@@ -158,7 +163,7 @@ func (r *Report) noteStrays() {
 // UpdatedBaseline returns the entries that excuse every failure of the run. Old
 // entries keep their reasons, and stay unless the run shows them to be stale.
 func (r *Report) UpdatedBaseline(old []Entry) []Entry {
-	entries := slices.DeleteFunc(slices.Clone(old), r.cleared())
+	entries := slices.DeleteFunc(slices.Clone(old), r.cleared(old))
 	r.failures(func(e Entry, _ *Finding) { entries = append(entries, e) })
 	slices.SortStableFunc(entries, compareEntries)
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Key() == b.Key() })

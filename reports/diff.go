@@ -53,7 +53,8 @@ func Compare(before, after *Report) (*Diff, error) {
 		case !judged && old.Outcome == Pass:
 			unjudged = append(unjudged, *c)
 		case gone == nil:
-		case judged && c.More().Reason == "":
+		// A step that fails stops its case, so it says nothing of later ones.
+		case judged && c.More().Reason == "" && !slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.Level == core.Error && f.Step < gone[0].Step }):
 			keep(fixed, *old, gone)
 		default:
 			unproven = append(unproven, *c)

@@ -297,7 +297,7 @@ components:
 		func(files rig.Files, words ...string) { newShop(nil, files).refuses(words...) },
 		Entry("for XPath", criterion(`type: xpath, context: $response.body, condition: /a`), ":7:101: XPath is not supported"),
 		Entry("for XPath in a replacement", flow(making+`, requestBody: {contentType: application/xml, payload: <a/>, replacements: [{target: /a, value: 1}]}`), "XPath"),
-		Entry("for an older JSONPath", criterion(`type: jsonpath, version: draft-goessner-dispatch-jsonpath-00, context: $response.body, condition: $.a`), "draft-goessner"),
+		Entry("for another JSONPath", criterion(`type: jsonpath, version: jsonpath-plus, context: $response.body, condition: $.a`), "jsonpath-plus"),
 		Entry("for an AsyncAPI source", rig.Files{flowFile: strings.Replace(flow(making)[flowFile], "yaml}", "yaml, type: asyncapi}", 1)}, "AsyncAPI is not supported"),
 		Entry("for an AsyncAPI step", flow(`stepId: a, channelPath: x`), "AsyncAPI"),
 		Entry("for its version", rig.Files{flowFile: "arazzo: 2.0.0"}, `Arazzo "2.0.0" is not supported`),

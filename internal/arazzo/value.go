@@ -3,6 +3,7 @@ package arazzo
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/conform/conform/internal/core"
@@ -221,7 +222,7 @@ func (s scope) language(n, version *source.Node, allowed ...string) string {
 	case n.Text() == "xpath":
 		s.Check(n.Pos(), unsupported(n.Pos(), "XPath"))
 		return ""
-	case version != nil && version.Text() != "rfc9535" && version.Text() != "rfc6901":
+	case version != nil && !slices.Contains([]string{"rfc9535", "rfc6901", "draft-goessner-dispatch-jsonpath-00"}, version.Text()): // the RFC grew from that draft
 		s.Check(n.Pos(), unsupported(version.Pos(), "the version "+version.Text()).Hintf("conform reads JSONPath as RFC 9535 defines it; leave the version out"))
 	}
 	return s.Choice(n, allowed...)

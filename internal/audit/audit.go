@@ -99,6 +99,9 @@ func (a *Audit) judge(entry *har.Entry) error {
 			return core.Mistakef(core.Pos{}, "both %s and %s serve the spec's paths, and the spec names no host", a.host, address.Host).Hintf("choose one with --url")
 		}
 	}
+	if password, given := address.User.Password(); given {
+		a.hide(password)
+	}
 	if entry.LacksAnswerBody() {
 		a.lacking++
 		return nil
@@ -147,8 +150,17 @@ func (a *Audit) observe(entry *har.Entry, x *core.Exchange, op *contract.Operati
 		review.Report(x, a.keys.judge(op, x, started)...)
 	}
 	for _, credential := range x.Presented {
+		a.hide(credential.Value)
+	}
+	if x.HTTP.Method == http.MethodPost && x.HTTP.RequestHeader["Authorization"] == nil { // it may be a login
+		a.hide(recorded.Secrets(x)...)
+	}
+}
+
+func (a *Audit) hide(values ...string) {
+	for _, value := range values {
 		if len(a.credentials) < mostCredentials {
-			a.credentials[credential.Value] = true
+			a.credentials[value] = true
 		}
 	}
 }

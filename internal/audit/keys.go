@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -20,8 +21,6 @@ import (
 const (
 	// keyLife is the shortest time for which well-known APIs promise to keep a key.
 	keyLife = 24 * time.Hour
-	// overlap allows for the coarse clocks of recorders.
-	overlap = time.Second
 	// heldBytes is how much of the latest first answers is kept, to say where a
 	// replay differs. Of older ones, a digest still tells that it does.
 	heldBytes = 8 << 20
@@ -63,7 +62,7 @@ func (k *keys) judge(op *contract.Operation, x *core.Exchange, started time.Time
 	anyone, own := digestOf(op.Name, path, x.Key), digestOf(op.Name, path, x.Key, caller(x))
 	where := op.Idempotent.Where.Or(op.Where)
 	if f := k.firsts[own]; f != nil && started.Sub(f.ended) < keyLife {
-		return since(f, k.repeated(op, f, x, started.Sub(f.ended) < overlap, where))
+		return since(f, k.repeated(op, f, x, started.Sub(f.ended) < precision(started), where))
 	}
 	if x.Class == core.Failure { // servers rightly let a caller mend a rejected request
 		return nil
@@ -78,6 +77,14 @@ func (k *keys) judge(op *contract.Operation, x *core.Exchange, started time.Time
 		findings[0].Level = core.Warning
 	}
 	return since(theirs, findings)
+}
+
+// precision allows for the clocks of recorders, some of which give whole seconds.
+func precision(moment time.Time) time.Duration {
+	if moment.Nanosecond() == 0 {
+		return time.Second
+	}
+	return 20 * time.Millisecond
 }
 
 // promised reports whether the contract or the spec says that an operation takes keys.
@@ -99,7 +106,8 @@ func (k *keys) repeated(op *contract.Operation, f *first, x *core.Exchange, over
 		was, is := k.comparable(f, x)
 		return rules.Replayed(c, rules.IdempotencyReplay, was, is, where)
 	// A recorded request need not be valid, and validation may answer first.
-	case slices.ContainsFunc([]contract.Situation{contract.KeyMismatch, contract.InvalidInput, contract.MalformedBody, contract.NotFound, contract.TooLarge}, keeps):
+	case slices.ContainsFunc([]contract.Situation{contract.KeyMismatch, contract.InvalidInput, contract.MalformedBody, contract.TooLarge}, keeps),
+		keeps(contract.NotFound) && (len(op.Template.Names()) > 0 || bytes.Contains(bytes.ToLower(x.HTTP.RequestBody), []byte(`id"`))):
 		return nil
 	}
 	promise := c.Promise(op, contract.KeyMismatch)
@@ -150,8 +158,13 @@ func requestDigest(x *core.Exchange) digest {
 	return digestOf(x.Request.Route.Path, body)
 }
 
+// caller goes by cookies only where there is nothing else, since they get renewed.
 func caller(x *core.Exchange) string {
-	return fmt.Sprint(slices.SortedFunc(slices.Values(x.Presented), func(a, b core.Credential) int { return cmp.Compare(a.Place, b.Place) }))
+	presented := slices.DeleteFunc(slices.Clone(x.Presented), func(c core.Credential) bool { return strings.HasPrefix(c.Place, "the cookie ") })
+	if len(presented) == 0 {
+		presented = x.Presented
+	}
+	return fmt.Sprint(slices.SortedFunc(slices.Values(presented), func(a, b core.Credential) int { return cmp.Compare(a.Place, b.Place) }))
 }
 
 // namesResource reports whether an answer is more than an "ok" that anyone would get.

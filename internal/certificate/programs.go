@@ -13,7 +13,7 @@ import (
 
 // ProgramFiles returns the files that commands run: each one's program and, as
 // that may be an interpreter, the first file among its arguments. The value of a
-// long flag is passed over, since it is rather a setting or a secret.
+// long flag is passed over unless it is a script, since it is rather a setting or a secret.
 func ProgramFiles(commands ...[]string) []string {
 	var files []string
 	for _, words := range commands {
@@ -27,7 +27,8 @@ func ProgramFiles(commands ...[]string) []string {
 		files = append(files, program)
 		for i, word := range words[1:] {
 			isValue := strings.HasPrefix(words[i], "--") && words[i] != "--" && !strings.Contains(words[i], "=")
-			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && !isValue {
+			isScript := slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".py", ".rb", ".php", ".sh", ".jar"}, filepath.Ext(word))
+			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && (!isValue || isScript) {
 				files = append(files, word)
 				break
 			}

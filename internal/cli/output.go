@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/conform/conform/internal/atomicfile"
+	"github.com/conform/conform/internal/certificate"
 	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
@@ -46,6 +47,8 @@ func outputsOf(s *config.Settings, inputs []string) ([]output, error) {
 			return nil, s.Mistakef("report", "%q is not FORMAT:PATH", value).Hintf("as in json:report.json")
 		case formats()[format] == nil:
 			return nil, s.Mistakef("report", "unknown format %q", format).Suggest(format, jsonv.Keys(formats()))
+		case certificate.HoldsKey(path):
+			return nil, s.Mistakef("report", "%s holds a key, and a key is never overwritten", path)
 		case slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) }):
 			return nil, s.Mistakef("report", "%s is already an input or an output of this command", path)
 		}

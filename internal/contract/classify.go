@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/spec"
 )
 
@@ -149,8 +151,9 @@ func (c *Contract) wholeEnvelope(operation string, body any) []string {
 	for name, value := range fields {
 		// A loose schema also fits a resource that holds an error, such as a
 		// failed job. Its other fields give it away.
-		admitsError := value == false || value == "error"
-		if !slices.Contains(own, name) && !admitsError && (documented == nil || slices.Contains(documented, name)) {
+		switch {
+		case slices.Contains(own, name), value == nil, value == false, value == "error":
+		case name == "id", slices.Contains(documented, name), documented == nil && !aboutRequest(name):
 			return nil
 		}
 	}
@@ -161,9 +164,18 @@ func (c *Contract) wholeEnvelope(operation string, body any) []string {
 	return codes
 }
 
+// aboutRequest reports whether a field is one that servers add to any answer.
+func aboutRequest(name string) bool {
+	name = strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name))
+	return slices.Contains([]string{"requestid", "traceid", "correlationid", "timestamp", "path", "meta", "message", "statuscode"}, name)
+}
+
 // fields returns the top-level fields that the envelope is known to have.
 func (e *Envelope) fields() []string {
 	names := e.Schema.Properties()
+	for _, part := range schema.Parts(e.Schema.Compiled()) {
+		names = append(names, part.Required...)
+	}
 	for _, path := range []Stated[*jsonv.Path]{e.Code, e.Message, e.Retryable, e.RequestID} {
 		if path.Set() {
 			names = append(names, path.Value.Root())
@@ -233,5 +245,15 @@ func (c *Contract) Among(x *core.Exchange, answers core.Answers) bool {
 			return x.Flagged && (row == nil || !row.Status.Set() || slices.Contains(row.Status.Value, c.Statuses(x)[0]))
 		}
 		return x.HasCode(a.Code)
+	})
+}
+
+// MayBe is Among for a step's codes. Where a surface shows none, an error may be
+// any code that has its exit.
+func (c *Contract) MayBe(x *core.Exchange, answers core.Answers) bool {
+	codeless := x.CLI != nil && c.CLI.Errors == None || x.MCP != nil && c.MCP.Errors == None && c.MCP.Prose == nil && x.MCP.IsResult()
+	return c.Among(x, answers) || codeless && x.Class == core.Failure && slices.ContainsFunc(answers, func(a core.Answer) bool {
+		row := c.Row(a.Code)
+		return x.CLI == nil || row == nil || !row.Exit.Set() || slices.Contains(row.Exit.Value, x.CLI.Exit)
 	})
 }

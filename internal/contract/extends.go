@@ -39,7 +39,7 @@ func (l *loader) extend(block *source.Node) (*source.Node, error) {
 	if base, err = l.extend(unwrap(base)); err != nil {
 		return nil, err
 	}
-	return merge(base, block), nil
+	return merge("", base, block), nil
 }
 
 func (l *loader) openBase(extends *source.Node) (*source.Node, error) {
@@ -70,12 +70,10 @@ func unwrap(root *source.Node) *source.Node {
 
 // merge lays over onto base, key by key; null removes a key. A schema, a
 // condition and an example are values, and are replaced whole.
-func merge(base, over *source.Node) *source.Node {
-	switch over.Key() {
-	case "schema", "when", "example", "witness", "backend", "errors":
-		return over
-	}
-	if base.Kind() != source.Map || over.Kind() != source.Map {
+func merge(parent string, base, over *source.Node) *source.Node {
+	isName := slices.Contains([]string{"codes", "refusals", "operations"}, parent)
+	isValue := !isName && slices.Contains([]string{"schema", "when", "example", "witness", "backend", "errors"}, over.Key())
+	if isValue || base.Kind() != source.Map || over.Kind() != source.Map {
 		return over
 	}
 	var members []*source.Node
@@ -83,7 +81,7 @@ func merge(base, over *source.Node) *source.Node {
 		if replacement := over.Get(name); replacement == nil {
 			members = append(members, member)
 		} else if replacement.Given() {
-			members = append(members, merge(member, replacement))
+			members = append(members, merge(over.Key(), member, replacement))
 		}
 	}
 	for name, member := range over.Members() {

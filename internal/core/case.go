@@ -58,6 +58,9 @@ type Session interface {
 // ErrBusy is wrapped by the error of a target that kept saying "not now".
 var ErrBusy = errors.New("the target is busy")
 
+// ErrRetried is the ErrBusy of a request that may be sent again, but has had its retries.
+var ErrRetried = fmt.Errorf("%w", ErrBusy)
+
 // ErrUnanswered is wrapped by the error of a request that was sent and got no
 // usable answer. A finding says why.
 var ErrUnanswered = errors.New("no usable answer")

@@ -39,8 +39,9 @@ type Request struct {
 	// Synthetic marks an answer that conform's own stand-in dictated. Only the
 	// sender judges it, since the contract's rules are about real answers.
 	Synthetic bool
-	Dictated  []string // the codes that the stand-in answers with
-	Waive     Waivers
+	// Dictated returns the codes that the stand-in has answered with. It may be nil.
+	Dictated func() []string
+	Waive    Waivers
 
 	Step  int    // from 1; 0 outside suites
 	Note  string // what a probe is trying

@@ -19,6 +19,7 @@ type Entry struct {
 		Method   string  `json:"method"`
 		URL      string  `json:"url"`
 		Headers  pairs   `json:"headers"`
+		Cookies  pairs   `json:"cookies"`
 		PostData content `json:"postData"`
 		BodySize float64 `json:"bodySize"`
 	} `json:"request"`
@@ -63,7 +64,7 @@ func (ps pairs) header(c *content) http.Header {
 
 func (c *content) bytes() ([]byte, error) {
 	if strings.EqualFold(c.Encoding, "base64") {
-		text, err := base64.StdEncoding.DecodeString(c.Text)
+		text, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(c.Text, "=\r\n"))
 		if err != nil {
 			return nil, errors.New("a body is marked as base64, but is not")
 		}
@@ -93,6 +94,11 @@ func (e *Entry) HTTP(address *url.URL) (response *http.Response, sent []byte, er
 		Body: io.NopCloser(bytes.NewReader(body)), ContentLength: int64(len(body)),
 		Uncompressed: true, // HAR holds a body as it was once unpacked
 		Request:      &http.Request{Method: e.Request.Method, URL: address, Header: e.Request.Headers.header(&e.Request.PostData)},
+	}
+	if request := response.Request; request.Header["Cookie"] == nil {
+		for _, cookie := range e.Request.Cookies {
+			request.Header.Add("Cookie", cookie.Name+"="+cookie.Value)
+		}
 	}
 	return response, sent, nil
 }

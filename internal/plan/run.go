@@ -128,7 +128,7 @@ func (p *Plan) Report(r *runner.Runner, results []reports.Case, started time.Tim
 	for _, flaw := range p.Contract.Spec.Flaws {
 		report.Notes = append(report.Notes, "a path of the spec could not be read, so it was not tested: "+hide(flaw.Error()))
 	}
-	if hint := p.basePathHint(); hint != "" && len(report.Coverage.Operations.Seen) == 0 && len(results) > 0 {
+	if hint := p.basePathHint(); hint != "" && s.Shard.Count <= 1 && len(report.Coverage.Operations.Seen) == 0 && len(results) > 0 {
 		report.Notes = append(report.Notes, hint)
 	}
 	return report

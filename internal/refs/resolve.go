@@ -41,7 +41,10 @@ func (ix *Index) resolve(holder, ref *source.Node) (*source.Node, error) {
 	}
 	root := r.root
 	if r.inline && root.At(fragment) == nil {
-		root = ix.spec
+		// A contract may name a schema as OpenAPI 3 does, whatever the spec's version.
+		if root = ix.spec; root.Get("swagger") != nil && root.At(fragment) == nil {
+			fragment = strings.Replace(fragment, "/components/schemas/", "/definitions/", 1)
+		}
 	}
 	if target := root.At(fragment); target != nil {
 		return target, nil

@@ -85,10 +85,14 @@ func ClientUnreachable(c *contract.Contract, x *core.Exchange) []core.Finding {
 	return clientUnreachable.claim(exitFor(c, code.Value, x.CLI.Exit, false))
 }
 
-// ClientRetries judges the keys of a CLI's attempts at one write.
-func ClientRetries(c *contract.Contract, keys []string, where core.Pos) []core.Finding {
+// ClientRetries judges the keys of a CLI's attempts at one write. given is the key
+// on its command line, if it had one.
+func ClientRetries(c *contract.Contract, given string, keys []string, where core.Pos) []core.Finding {
 	if keys[0] != "" && len(slices.Compact(slices.Clone(keys))) == 1 {
-		return nil
+		if strings.Contains(keys[0], given) {
+			return nil
+		}
+		return clientRetryKey.Broken("the key that it was given", "a key of its own", c.Idempotency.Where.Or(where))
 	}
 	got := fmt.Sprintf("%d attempts with no key", len(keys))
 	if strings.Join(keys, "") != "" {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -140,8 +141,9 @@ func requestID(c *contract.Contract, x *core.Exchange) string {
 func requestValues(x *core.Exchange) []string {
 	r := x.Request
 	values := slices.Collect(jsonv.Strings(r.Params))
+	values = slices.AppendSeq(values, maps.Values(r.Headers))
 	if r.Body != nil {
-		values = slices.AppendSeq(values, jsonv.Strings(r.Body.Value))
+		values = slices.AppendSeq(append(values, string(r.Body.Raw)), jsonv.Strings(r.Body.Value))
 		values = slices.AppendSeq(values, jsonv.Strings(jsonv.Decode(r.Body.Raw).Value))
 	}
 	if r.Tool != nil {

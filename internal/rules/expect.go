@@ -112,7 +112,7 @@ func (e *Expectation) judgeKind(c *contract.Contract, x *core.Exchange) []core.F
 		}
 	}
 	failed := x.Class == core.Failure
-	demand(expectCode, c.Among(x, e.Code.Answers), e.Code.String, e.Code.Where)
+	demand(expectCode, c.MayBe(x, e.Code.Answers), e.Code.String, e.Code.Where)
 	demand(expectRefusal, slices.Contains(x.Refusals, e.Refusal.Value), func() string { return "the refusal " + e.Refusal.Value }, e.Refusal.Where)
 	if e.Error.Value {
 		demand(expectError, failed, func() string { return "an error" }, e.Error.Where)

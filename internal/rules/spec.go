@@ -116,8 +116,22 @@ var specBody = &Rule{
 				return nil
 			}
 		}
-		return httpBody(s, media)
+		findings := httpBody(s, media)
+		if findings != nil && s.Class == core.Failure && !s.Flagged && !describesErrors(s, media) {
+			return nil
+		}
+		return findings
 	},
+}
+
+// describesErrors reports whether a success's schema also speaks of the errors that
+// an API sends with 200. If it does not, they are the envelope's to judge.
+func describesErrors(s *Subject, media *spec.Media) bool {
+	code := s.Contract.Envelope.Code
+	return code.Set() && slices.Contains(media.Schema.Properties(), code.Value.Root()) && !slices.ContainsFunc(s.Model.Responses, func(r *spec.Response) bool {
+		other := r.Content.Preferred()
+		return r.Status == "default" && other != nil && other.Schema != nil && other.Schema.Accepts(s.Content.Value)
+	})
 }
 
 func httpBody(s *Subject, media *spec.Media) []core.Finding {

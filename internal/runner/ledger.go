@@ -41,7 +41,9 @@ func (l *ledger) sight(x *core.Exchange, broken bool) {
 		note("operations", x.Operation)
 	}
 	note("codes", x.Codes...)
-	note("codes", x.Request.Dictated...)
+	if x.Request.Dictated != nil {
+		note("codes", x.Request.Dictated()...)
+	}
 	note("refusals", x.Refusals...)
 }
 

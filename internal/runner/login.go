@@ -85,6 +85,11 @@ func (s *session) logIn(ctx context.Context, caller *Caller) (*Grant, error) {
 		}
 	}
 	result := login.result(nil, 0)
+	for i, f := range result.Findings {
+		if strings.HasPrefix(f.Rule, "expect/") { // the step's line may hold a password
+			result.Findings[i].Promise = ""
+		}
+	}
 	if err == nil && grant != nil {
 		s.keepFindings(result.Findings)
 		return grant, nil

@@ -37,17 +37,24 @@ func (s *session) observe(x *core.Exchange) error {
 	}
 	s.recent = append(s.recent, slim(x))
 	for _, cookie := range x.Header()["Set-Cookie"] {
-		s.hideCookie(secret.HeaderValues("Set-Cookie", cookie)[0])
+		s.hide(secret.HeaderValues("Set-Cookie", cookie)[0])
+	}
+	if x.Request.Headers != nil { // a step's own credential may come from a var, which the run's command shows
+		for _, credential := range x.Presented {
+			for _, value := range secret.HeaderValues(credential.Place, credential.Value) {
+				s.hide(value)
+			}
+		}
 	}
 	s.count(x, s.current.Derived)
 	s.Report(x, findings...)
 	return err
 }
 
-// hideCookie makes a cookie a secret of the whole run, since a server may show it
+// hide makes a value a secret of the whole run, since a server may show it
 // to another case. One that sets a new cookie in every answer would slow every
 // search, so past some number they are secrets of their own case only.
-func (s *session) hideCookie(value string) {
+func (s *session) hide(value string) {
 	const mostForms, mostCookies = 1000, 1000
 	switch secrets := s.Secrets(); {
 	case len(value) >= secret.Distinct && secrets.Size() < mostForms:

@@ -229,17 +229,17 @@ func (s *session) backOff(ctx context.Context, call *target.Call, x *core.Exchan
 	if asked, ok := rules.RetryAfter(x.Header().Get("Retry-After"), time.Now()); ok {
 		wait = asked
 	}
-	busy := func(why string) error {
+	busy := func(kind error, why string) error {
 		s.health[call.Via].putOff(x)
-		return fmt.Errorf("%w: %s, %s", core.ErrBusy, x.Outcome(), why)
+		return fmt.Errorf("%w: %s, %s", kind, x.Outcome(), why)
 	}
 	switch {
 	case x.Key == "" && (s.writes(call) || call.Exec != nil):
-		return busy("and a write with no idempotency key is never sent again")
-	case retries >= s.Retries:
-		return busy("after " + core.Count(retries+1, "attempt"))
+		return busy(core.ErrBusy, "and a write with no idempotency key is never sent again")
 	case wait > s.Timeout:
-		return busy(fmt.Sprintf("with a Retry-After beyond the timeout of %v", s.Timeout))
+		return busy(core.ErrBusy, fmt.Sprintf("with a Retry-After beyond the timeout of %v", s.Timeout))
+	case retries >= s.Retries:
+		return busy(core.ErrRetried, "after "+core.Count(retries+1, "attempt"))
 	}
 	return target.Sleep(ctx, wait)
 }

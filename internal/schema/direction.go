@@ -33,7 +33,12 @@ func (t *translator) hiddenProperties(n *source.Node, known []string) []string {
 }
 
 func (t *translator) hides(property *source.Node) bool {
-	for _, part := range t.conjuncts(property, nil) {
+	parts := t.conjuncts(property, nil)
+	// A value or null, as generators write an optional field.
+	if choices := property.Get(choiceKeyword(property)).Kids(); len(choices) == 2 && choices[1].Get("type").Text() == "null" {
+		parts = t.conjuncts(choices[0], parts)
+	}
+	for _, part := range parts {
 		if mark := part.Get(t.current.direction.hidingKeyword()); mark != nil {
 			return mark.True()
 		}

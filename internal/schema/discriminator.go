@@ -2,11 +2,13 @@ package schema
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/source"
 )
 
@@ -109,9 +111,9 @@ func (c *Compiler) family(n *source.Node) []variant {
 	for tag, name := range n.Get("discriminator").Get("mapping").Members() {
 		target := c.mapped(n, name)
 		if i := slices.IndexFunc(family, func(v variant) bool { return v.schema == target }); i >= 0 {
-			family[i].tags = append(family[i].tags, tag)
+			family[i].tags = append(family[i].tags, spelt(tag)...)
 		} else if target != nil {
-			family = append(family, variant{target, []any{tag}})
+			family = append(family, variant{target, spelt(tag)})
 		}
 	}
 	add := func(schema *source.Node, name string) {
@@ -137,6 +139,15 @@ func (c *Compiler) family(n *source.Node) []variant {
 	}
 	c.families[n] = family
 	return family
+}
+
+// spelt returns the values that a mapping's key stands for, which is always text.
+func spelt(tag string) []any {
+	switch value := jsonv.Decode([]byte(tag)).Value.(type) {
+	case bool, json.Number:
+		return []any{tag, value}
+	}
+	return []any{tag}
 }
 
 func (c *Compiler) mapped(holder, name *source.Node) *source.Node {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/conform/conform/internal/core"
@@ -26,6 +27,8 @@ type execution struct {
 	saved    map[string]any
 	// lost has the names whose step may have made something, yet did not save them.
 	lost []string
+	// links has, for each relative Location that was saved, the URL that it stands for.
+	links map[string]string
 }
 
 // run returns what the steps saved, or nil if one of them failed.
@@ -146,6 +149,9 @@ func (e *execution) send(ctx context.Context, st *step, expects core.Answers) (a
 	if request.Via, request.Expects = e.route(st, e.surface), expects; e.anonymous && request.As == "" {
 		request.As = core.NoIdentity
 	}
+	if route := request.Route; route != nil && route.Linked {
+		route.Path = e.follow(route.Path)
+	}
 	if st.copies > 0 {
 		answers, err = e.session.Race(ctx, slices.Repeat([]core.Request{request}, st.copies)...)
 		return slices.DeleteFunc(answers, func(x *core.Exchange) bool { return x == nil }), true, err
@@ -177,7 +183,7 @@ func (e *execution) poll(ctx context.Context, st *step, request core.Request) (l
 		switch {
 		case err == nil && unmet == nil:
 			return last, true, nil
-		case err != nil && (left <= 0 || !errors.Is(err, core.ErrBusy)):
+		case err != nil && (left <= 0 || !errors.Is(err, core.ErrRetried)):
 			return nil, false, err
 		case left <= 0:
 			finding := rules.ExpectUntil.Broken(fmt.Sprintf("%s within %v", unmet[0].Want, st.within), unmet[0].Got, unmet[0].Where)
@@ -193,7 +199,9 @@ func (e *execution) poll(ctx context.Context, st *step, request core.Request) (l
 func (e *execution) save(st *step, source *core.Exchange, unanswered bool) (unsaved []core.Finding) {
 	for _, s := range st.saves {
 		if value, found := s.take(source, e.scope); found {
-			e.saved[s.name] = value
+			if e.saved[s.name] = value; strings.EqualFold(s.header, "Location") {
+				e.noteLink(source.HTTP.URL, source.HTTP.Header.Get(s.header))
+			}
 			continue
 		}
 		if source != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -39,7 +40,7 @@ type yamlParser struct {
 
 func parseYAML(file *core.File) (*Node, error) {
 	p := &yamlParser{builder: builder{file: file}, anchors: map[*yaml.Node]subtree{}}
-	documents := yaml.NewDecoder(bytes.NewReader(file.Text))
+	documents := yaml.NewDecoder(bytes.NewReader(withoutVersion(file.Text)))
 	root := &Node{file: file, at: mark{1, 1}, kind: Null}
 	for {
 		var document yaml.Node
@@ -60,6 +61,16 @@ func parseYAML(file *core.File) (*Node, error) {
 			}
 		}
 	}
+}
+
+// withoutVersion turns the directive for YAML 1.2, which the library refuses, into a comment.
+func withoutVersion(text []byte) []byte {
+	directives, _, _ := bytes.Cut(text[:min(len(text), 4<<10)], []byte("\n---"))
+	at := bytes.Index(directives, []byte("%YAML 1.2"))
+	if at < 0 || at > 0 && text[at-1] != '\n' {
+		return text
+	}
+	return slices.Concat(text[:at], []byte("#"), text[at+1:])
 }
 
 func (p *yamlParser) explain(err error) error {

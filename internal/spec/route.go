@@ -2,8 +2,12 @@ package spec
 
 import (
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 )
+
+var escapedLetters = regexp.MustCompile(`(%[89A-Fa-f][0-9A-Fa-f]|%20)+`)
 
 // A Template is a path cut at its braces: text, name, text, ..., text.
 type Template []string
@@ -62,6 +66,17 @@ func (t Template) Match(path string) (values []string, ok bool) {
 	return nil, false
 }
 
+func (t Template) serves(path, query string) bool {
+	if last, fixed, found := strings.Cut(t[len(t)-1], "?"); found {
+		if !strings.Contains("&"+query+"&", "&"+fixed+"&") {
+			return false
+		}
+		t = append(slices.Clone(t[:len(t)-1]), last)
+	}
+	_, ok := t.Match(path)
+	return ok
+}
+
 // narrower reports whether t has text where other first has a name.
 func (t Template) narrower(other Template) bool {
 	a, b := t.Shape(), other.Shape()
@@ -86,10 +101,18 @@ func (d *Document) Match(method, target string) *Operation {
 
 // At returns the operations of the narrowest path that fits a request's target.
 func (d *Document) At(target string) []*Operation {
-	path, _, _ := strings.Cut(target, "?")
+	path, query, _ := strings.Cut(target, "?")
+	// A spec may write "é" as it is, and may fix a part of the query.
+	forms := []string{path}
+	if strings.Contains(path, "%") {
+		forms = append(forms, escapedLetters.ReplaceAllStringFunc(path, func(escapes string) string {
+			letters, _ := url.PathUnescape(escapes) // the pattern allows only good ones
+			return letters
+		}))
+	}
 	var best []*Operation
 	for _, op := range d.Operations {
-		if _, ok := op.Template.Match(path); !ok {
+		if !slices.ContainsFunc(forms, func(path string) bool { return op.Template.serves(path, query) }) {
 			continue
 		}
 		switch {

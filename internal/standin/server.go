@@ -127,7 +127,7 @@ func (s *Server) choose(r *http.Request, body []byte) Answer {
 	op := s.match(r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.reached = true; s.script == nil || op != nil && op.Name != s.operation {
+	if s.reached = true; op == nil || op.Name != s.operation {
 		return Success(op)
 	}
 	keys := s.contract.Idempotency

@@ -166,6 +166,9 @@ func escape(text, keep string) string {
 // CheckPathValue refuses a value that would make a request name another
 // resource, as an empty id turns DELETE /tasks/{id} into DELETE /tasks/.
 func CheckPathValue(name string, value any) error {
+	if list, _ := value.([]any); len(list) == 1 { // it is written as its item is
+		return CheckPathValue(name, list[0])
+	}
 	switch text := scalar(value); text {
 	case "", "[]", "{}", ".", "..":
 		return fmt.Errorf("the path value %q %w (%q), so nothing was sent", name, ErrEmptyPath, text)

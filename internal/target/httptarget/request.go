@@ -69,6 +69,9 @@ func (t *Target) build(call *target.Call, x *core.Exchange) (*http.Request, erro
 	x.Presented = Presented(t.contract, d.header, address.RawQuery)
 	if name := t.contract.Idempotency.Header; name != "" {
 		x.Key = d.header.Get(name)
+	} else if call.Route != nil && call.Body != nil {
+		key, _ := t.contract.Idempotency.Field.Get(call.Body.Value)
+		x.Key, _ = key.(string)
 	}
 	return &http.Request{
 		Method: d.method, URL: address, Header: d.header,
@@ -96,7 +99,7 @@ func (t *Target) route(d *draft, call *target.Call, x *core.Exchange) error {
 	if call.Route.Linked {
 		path = strings.TrimPrefix(path, t.basePath)
 	}
-	if op := t.contract.Match(d.method, path); op != nil {
+	if op := t.contract.Match(d.method, path+"?"+query); op != nil {
 		model, err := op.Model()
 		if err != nil {
 			return err

@@ -82,6 +82,8 @@ func replyOf(x *core.Exchange, m *message) *reply {
 		r.status = status
 	case !isMessage || method != "" || id != m.key() && r.rpcError() == nil:
 		r.unreadable, r.foreign = x.HTTP.Proto+" "+jsonv.Int(status).String()+" with no JSON-RPC response to the request", true
+	case status >= http.StatusBadRequest && r.rpcError() == nil:
+		r.unreadable = "a result with the HTTP status " + jsonv.Int(status).String()
 	}
 	return r
 }
