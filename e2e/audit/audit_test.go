@@ -151,6 +151,9 @@ var _ = Describe("audit", func() {
 		Entry("a key that stays in flight", "idempotency/replay", created, order(created.sent, 409, `{"code":"IN_FLIGHT"}`).later(time.Minute)),
 		Entry("a mismatch that is refused", "", created, order(`{"a":3}`, 422, `{"code":"MISMATCH"}`), order(`{`, 400, `{"code":"INVALID"}`)),
 		Entry("a mismatch that is replayed", "idempotency/mismatch", created, order(`{"a":3}`, 201, created.body)),
+		Entry("a mismatch that is called missing", "idempotency/mismatch", created, order(`{"a":3}`, 404, `{"code":"NOT_FOUND"}`)),
+		Entry("one caller whose cookie is renewed", "idempotency/replay",
+			order("{}", 201, `{"id":1}`, "Authorization: Bearer a", "Cookie: sid=1"), order("{}", 201, `{"id":2}`, "Authorization: Bearer a", "Cookie: sid=2")),
 		Entry("two callers with one key", "", created, order(created.sent, 201, `{"id":2}`, "Authorization: Bearer somebody-else")),
 		Entry("a caller who gets another's answer", "idempotency/scope", created, order(created.sent, 201, created.body, "Authorization: Bearer somebody-else")),
 	)
@@ -226,6 +229,12 @@ var _ = Describe("audit", func() {
 		r := f.Conform("audit", "a.har", "--report", "json:r.json", "--report", "junit:r.xml")
 		Expect(r.Exit).To(Equal(1), "%v", r)
 		Expect(r.String() + f.Read("r.json") + f.Read("r.xml")).NotTo(MatchRegexp("hunter-two|minted-here|refresh-me|crumbs-of-it|in-the-query"))
+	})
+
+	It("shows no password of a URL or of an earlier login", func() {
+		r := audit(recording(order(`{"password":"hunter-two"}`, 201, `{"id":1}`),
+			read(200, `{"id":"hunter-two in-the-url"}`).at("GET https://me:in-the-url@shop.example/v1/orders/1")))
+		Expect(r.Stdout).To(And(ContainSubstring("[redacted]"), Not(MatchRegexp("hunter-two|in-the-url"))))
 	})
 
 	It("keeps a baseline that fits the next recording", func() {

@@ -60,6 +60,7 @@ codes:
 	Entry("repeats the request", 500, `{"error":{"code":"BROKEN","message":"no thing-0001"}}`, "code: BROKEN", "code/generic"),
 	Entry("is missing", 404, ``, "error: true", "envelope/shape"),
 	Entry("comes with 200", 200, `{"error":{"code":"GONE","message":"m"}}`, "", "code/disguised"),
+	Entry("comes with 200, and with what any answer has", 200, `{"data":null,"request_id":"r","error":{"code":"GONE","message":"m"}}`, "", "code/disguised"),
 	Entry("is held by a failed job", 200, `{"id":1,"state":"failed","error":{"code":"GONE","message":"m"}}`, ""),
 )
 
@@ -80,6 +81,12 @@ codes: {5: {status: 404}, 9007199254740993: {status: 400}}`, plainJSON),
 	Entry("conforms past 2^53", 400, `{"code":9007199254740993,"msg":"m"}`, "code: 9007199254740993"),
 	Entry("is off by one there", 400, `{"code":9007199254740992,"msg":"m"}`, "error: true", "code/known"),
 	Entry("has null for a code", 404, `{"code":null,"msg":"m"}`, "error: true", "envelope/shape"),
+)
+
+var _ = DescribeTable("fields that are only required", judge(`
+envelope: {schema: {required: [kind, reason]}, code: $.kind}`, plainJSON),
+	Entry("come with 200", 200, `{"kind":"bad","reason":"r"}`, "", "code/disguised"),
+	Entry("are among a resource's", 200, `{"kind":"bad","reason":"r","size":1}`, ""),
 )
 
 var _ = DescribeTable("errors that are sent with 200", judge(`

@@ -70,7 +70,7 @@ var _ = Describe("Files give the same result", func() {
 		expectUsualResult(rig.In(filepath.Join(f.Path, folder)))
 	})
 
-	It("between YAML's document markers", func() {
-		expectUsualResult(rig.NewFolder(project(rig.Files{"suites/a.yaml": "---\n" + project(nil)["suites/a.yaml"] + "...\n---\n"})))
+	It("between YAML's directive and its document markers", func() {
+		expectUsualResult(rig.NewFolder(project(rig.Files{"suites/a.yaml": "%YAML 1.2\n---\n" + project(nil)["suites/a.yaml"] + "...\n---\n"})))
 	})
 })

@@ -65,6 +65,14 @@ var _ = Describe("a baseline", func() {
 		Expect(folder.Read("known.yaml")).To(And(ContainSubstring("case: a"), Not(ContainSubstring("case: b"))))
 	})
 
+	It("keeps an entry whose step a new failure has kept from running", func() {
+		folder.Write(rig.Files{"suites/a.yaml": "cases: [{name: two, steps: [{http: {path: /b}, expect: {status: 200}}, {http: {path: /a}}]}]"})
+		know(entry("two", ""))
+		Expect(run("--only", "two")).To(exitWith(0))
+		server.answer("b", fails)
+		Expect(run("--only", "two")).To(And(exitWith(1), Not(say("stale"))))
+	})
+
 	It("holds until its expiry, which an update does not lift", func() {
 		know(entry("a", ", expires: "+time.Now().UTC().AddDate(0, 0, 1).Format(time.DateOnly)))
 		Expect(run()).To(exitWith(0))

@@ -267,3 +267,10 @@ var _ = Describe("A credential", func() {
 		Entry("of an identity in the wrong shape", "identities: {default: {headers: 'Authorization: Bearer "+token+"'}}", "--url", "http://127.0.0.1:1"),
 	)
 })
+
+var _ = It("A var that a step presents as a credential is shown nowhere", func() {
+	f := rig.NewFolder(rig.Files{"suite.yaml": `cases: [{name: a, steps: [{http: {path: /, headers: {Authorization: "Bearer ${who}"}}}]}]`})
+	r := f.Conform("run", "suite.yaml", "--url", serve(func(http.ResponseWriter, *http.Request) {}), "--var", "who=4f9a1c77e2", "--report", "json:r.json")
+	Expect(r.Exit).To(BeZero(), "%v", r)
+	Expect(f.Read("r.json")).To(And(ContainSubstring("who="), Not(ContainSubstring("4f9a1c77e2"))))
+})

@@ -26,6 +26,9 @@ func TestMain(m *testing.M) {
 		serveStdio(os.Args[2])
 		return
 	}
+	if len(os.Args) == 4 && os.Args[1] == fetchWord {
+		os.Exit(fetch(os.Args[2], os.Args[3]))
+	}
 	rig.Main(m)
 }
 

@@ -114,3 +114,27 @@ var _ = DescribeTable("an answer under an untidy or a split spec", func(files ri
 	Entry("YAML anchors and merges", rig.Files{"openapi.yaml": "x-base: &base {required: [a], type: array}\n" +
 		answering(v30, "{200: {content: {application/json: {schema: {<<: *base, type: object}}}}}")}, "spec/body"),
 )
+
+var _ = DescribeTable("an error that comes with 200", func(responses, body string, want ...string) {
+	files := rig.Files{
+		"openapi.yaml":  answering(v31, responses) + "x-conform: {envelope: {when: {$.ok: false}, code: $.error}}",
+		"suites/a.yaml": "cases: [{name: get, steps: [{call: get, expect: {code: gone}}]}]",
+	}
+	Expect(run(files, answer{body: body}).Rules()).To(ConsistOf(want))
+},
+	Entry("need not fit a schema that is only the success's", inJSON, `{"ok":false,"error":"gone"}`),
+	Entry("must fit one that describes it", "{200: {content: {application/json: {schema: {properties: {error: {maxLength: 2}}}}}}}", `{"ok":false,"error":"gone"}`, "spec/body"),
+)
+
+var _ = DescribeTable("a raw step is judged as its operation", func(template, path string) {
+	files := rig.Files{
+		"openapi.yaml":  strings.Replace(answering(v31, inJSON), "/a:", "'"+template+"':", 1),
+		"suites/a.yaml": "cases: [{name: get, steps: [{http: {path: '" + path + "'}}]}]",
+	}
+	Expect(run(files, answer{body: "{}"}).Rules()).To(ConsistOf("spec/body"))
+}, Entry(nil, "/café", "/café"), Entry(nil, "/café", "/caf%C3%A9"), Entry(nil, "/a?k=1", "/a?j=2&k=1"))
+
+var _ = It("a contract names a Swagger 2 schema as OpenAPI 3 would", func() {
+	spec := returning(swagger, "A: {}, E: {required: [e]}") + "\nx-conform: {envelope: {schema: {$ref: '#/components/schemas/E'}}}"
+	Expect(run(rig.Files{"openapi.yaml": spec}, answer{status: http.StatusNotFound, body: "{}"}).Rules()).To(ContainElement("envelope/shape"))
+})

@@ -38,6 +38,16 @@ const (
 // mostCredentials bounds the work of hiding each entry's credentials in all others.
 const mostCredentials = 256
 
+type secrets map[string]bool
+
+func (s secrets) add(values ...string) {
+	for _, value := range values {
+		if len(s) < mostCredentials {
+			s[value] = true
+		}
+	}
+}
+
 // An Audit is the judging of one recording.
 type Audit struct {
 	runner *runner.Runner
@@ -45,7 +55,8 @@ type Audit struct {
 
 	reviews     map[string]*runner.Review
 	keys        keys
-	credentials map[string]bool
+	credentials secrets // that requests present
+	named       secrets // in what may be a login, by their names
 	ignored     map[string]int
 	entries     int
 	lacking     int      // entries whose answer has no recorded body
@@ -57,7 +68,7 @@ type Audit struct {
 func New(r *runner.Runner, bases recorded.Bases) *Audit {
 	return &Audit{
 		runner: r, bases: bases, keys: newKeys(r.Contract),
-		reviews: map[string]*runner.Review{}, credentials: map[string]bool{}, ignored: map[string]int{},
+		reviews: map[string]*runner.Review{}, credentials: secrets{}, named: secrets{}, ignored: map[string]int{},
 	}
 }
 
@@ -100,7 +111,7 @@ func (a *Audit) judge(entry *har.Entry) error {
 		}
 	}
 	if password, given := address.User.Password(); given {
-		a.hide(password)
+		a.credentials.add(password)
 	}
 	if entry.LacksAnswerBody() {
 		a.lacking++
@@ -150,18 +161,10 @@ func (a *Audit) observe(entry *har.Entry, x *core.Exchange, op *contract.Operati
 		review.Report(x, a.keys.judge(op, x, started)...)
 	}
 	for _, credential := range x.Presented {
-		a.hide(credential.Value)
+		a.credentials.add(credential.Value)
 	}
-	if x.HTTP.Method == http.MethodPost && x.HTTP.RequestHeader["Authorization"] == nil { // it may be a login
-		a.hide(recorded.Secrets(x)...)
-	}
-}
-
-func (a *Audit) hide(values ...string) {
-	for _, value := range values {
-		if len(a.credentials) < mostCredentials {
-			a.credentials[value] = true
-		}
+	if x.HTTP.Method == http.MethodPost && x.HTTP.RequestHeader["Authorization"] == nil && len(a.named) < mostCredentials {
+		a.named.add(recorded.Secrets(x)...)
 	}
 }
 
@@ -174,7 +177,7 @@ func (a *Audit) review(name string) *runner.Review {
 
 // Results ends the audit. Only now are all of the recording's secrets known.
 func (a *Audit) Results() []reports.Case {
-	a.runner.Hide(slices.Collect(maps.Keys(a.credentials)))
+	a.runner.Hide(slices.AppendSeq(slices.Collect(maps.Keys(a.credentials)), maps.Keys(a.named)))
 	if a.lacking > 0 {
 		a.review(bodiless)
 	}

@@ -105,9 +105,15 @@ func (k *keys) repeated(op *contract.Operation, f *first, x *core.Exchange, over
 	case requestDigest(x) == f.request:
 		was, is := k.comparable(f, x)
 		return rules.Replayed(c, rules.IdempotencyReplay, was, is, where)
-	// A recorded request need not be valid, and validation may answer first.
-	case slices.ContainsFunc([]contract.Situation{contract.KeyMismatch, contract.InvalidInput, contract.MalformedBody, contract.TooLarge}, keeps),
-		keeps(contract.NotFound) && (len(op.Template.Names()) > 0 || bytes.Contains(bytes.ToLower(x.HTTP.RequestBody), []byte(`id"`))):
+	case keeps(contract.KeyMismatch):
+		return nil
+	// A recorded request need not be valid, and validation may answer first. But only
+	// one that names something can find it missing.
+	case keeps(contract.NotFound):
+		if len(op.Template.Names()) > 0 || bytes.Contains(bytes.ToLower(x.HTTP.RequestBody), []byte(`id"`)) {
+			return nil
+		}
+	case slices.ContainsFunc([]contract.Situation{contract.InvalidInput, contract.MalformedBody, contract.TooLarge}, keeps):
 		return nil
 	}
 	promise := c.Promise(op, contract.KeyMismatch)
