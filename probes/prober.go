@@ -32,6 +32,7 @@ type prober struct {
 	// collided is set once a creation that had worked is turned down the next time.
 	collided bool
 	accepted time.Time // of the latest 202
+	sent     int       // requests so far
 
 	working  map[call]*sample
 	making   []*resource
@@ -88,6 +89,7 @@ func (p *prober) do(request core.Request) (*core.Exchange, error) {
 	}
 	request = p.withFreshKey(request)
 	request.Synthetic = request.Synthetic || p.errand
+	p.sent++
 	x, err := p.session.Do(p.ctx, request)
 	if err != nil {
 		p.judging = nil

@@ -28,6 +28,8 @@ type family struct {
 	trials func(valid core.Request) []trial
 	// keepsThing is set if the trials go on with the thing that one of them changed.
 	keepsThing bool
+	// usuallyWorks is set if a trial is worth the witness only once it has been turned down.
+	usuallyWorks bool
 }
 
 func (s subject) trial(valid core.Request, note string, rule *rules.Rule, situation contract.Situation) trial {

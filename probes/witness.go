@@ -10,7 +10,6 @@ import (
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
-	"github.com/conform/conform/internal/rules"
 	"github.com/conform/conform/internal/target"
 	"github.com/conform/conform/internal/template"
 )
@@ -23,6 +22,14 @@ type meter struct {
 	*prober
 	witness *contract.Witness
 	unit    *big.Rat // how far one effect moves the witness
+	last    reading
+}
+
+// A reading stands for as long as the probe sends nothing else.
+type reading struct {
+	params string
+	sent   int
+	value  *big.Rat
 }
 
 // witnessed returns the operation's witness if this run can read it, or nil.
@@ -77,18 +84,18 @@ func (m *meter) around(request core.Request, act func() error) (*big.Rat, error)
 	if m == nil {
 		return new(big.Rat), act()
 	}
-	before, err := m.read(request)
+	before, err := m.read(request, m.last)
 	if err == nil {
 		err = act()
 	}
 	if err != nil {
 		return nil, err
 	}
-	after, err := m.read(request)
+	after, err := m.read(request, reading{})
 	if err != nil {
 		return nil, err
 	}
-	return after.Sub(after, before), nil
+	return new(big.Rat).Sub(after, before), nil
 }
 
 // exceeds describes a movement that is more than the given number of effects.
@@ -103,9 +110,9 @@ func (m *meter) exceeds(moved *big.Rat, effects int64) string {
 	return fmt.Sprintf("the witness moved by %s, where one effect moves it by %s", moved.RatString(), m.unit.RatString())
 }
 
-func (m *meter) read(of core.Request) (*big.Rat, error) {
+// read returns the witness's value, which may be a known one.
+func (m *meter) read(of core.Request, known reading) (*big.Rat, error) {
 	defer m.serve()()
-	w := m.witness
 	request, err := m.witnessRequest(of)
 	if wait := lag - time.Since(m.accepted); err == nil && wait > 0 {
 		err = target.Sleep(m.ctx, wait)
@@ -113,10 +120,21 @@ func (m *meter) read(of core.Request) (*big.Rat, error) {
 	if err != nil {
 		return nil, err
 	}
+	params := jsonv.Encode(request.Params)
+	if known.value != nil && known.params == params && known.sent == m.sent {
+		return known.value, nil
+	}
 	x, err := m.do(request)
 	if err != nil {
 		return nil, err
 	}
+	value, err := m.valueIn(x)
+	m.last = reading{params, m.sent, value}
+	return value, err
+}
+
+func (m *meter) valueIn(x *core.Exchange) (*big.Rat, error) {
+	w := m.witness
 	if x.Class != core.Success {
 		return nil, core.Skipf("the witness %s answered %s", w.Call.Name, m.told(x))
 	}
@@ -176,75 +194,4 @@ func (m *meter) witnessRequest(of core.Request) (core.Request, error) {
 		request.Via = core.HTTP
 	}
 	return request, nil
-}
-
-// noEffect sends, under the witness, every request that must be turned down.
-func (s subject) noEffect(families []family) {
-	witness := s.witnessed()
-	if witness == nil {
-		return
-	}
-	for _, example := range s.examplesOfAnswers() {
-		families = append(slices.Clip(families), family{trials: func(valid core.Request) []trial {
-			return []trial{{request: example.request(s.Contract, valid)}}
-		}})
-	}
-	// A limit, such as the greatest amount, is how a refusal comes about.
-	families = append(slices.Clip(families), family{trials: func(valid core.Request) (trials []trial) {
-		for _, setting := range s.settings(s.op, 2) {
-			if len(trials) < mostChoices && s.takes("body", setting.field) {
-				trials = append(trials, trial{request: setting.apply(s.op, valid)})
-			}
-		}
-		return trials
-	}})
-	// The same call twice, by one caller and by another, is how a conflict comes about.
-	families = append(slices.Clip(families), family{trials: s.repeats, keepsThing: true})
-	s.add("no-effect", "", func(p *prober) error {
-		worked, err := p.work(s.op)
-		if err != nil {
-			return err
-		}
-		m, err := p.calibrate(witness, worked)
-		for i := 0; err == nil && i < len(families); i++ {
-			// The backend's share of these is seen over HTTP, at no cost in processes.
-			if p.joined && p.surface == core.CLI && i > 0 && families[i].name != "" && families[i].name == families[i-1].name {
-				continue
-			}
-			if err = m.watch(worked, families[i]); core.IsSkip(err) && families[i].start != nil {
-				err = nil // the family's own case says why
-			}
-		}
-		return err
-	}).Serial = true
-}
-
-func (s subject) repeats(valid core.Request) []trial {
-	valid.Note = "the same request again, with a new key"
-	trials := []trial{{request: valid}, {request: valid}}
-	if other := s.stranger(); other != "" {
-		valid.As = other
-		trials = append(trials, trial{request: valid})
-	}
-	return trials
-}
-
-func (m *meter) watch(worked *sample, f family) (err error) {
-	if f.start != nil {
-		if worked, err = f.start(m.prober, worked); err != nil {
-			return err
-		}
-	}
-	_, err = m.each(worked, f, func(t trial) (x *core.Exchange, err error) {
-		// A broken path would lead the witness astray, so it is read by a sound one.
-		moved, err := m.around(t.sound, func() (err error) {
-			x, err = m.send(t)
-			return err
-		})
-		if err == nil {
-			m.session.Report(x, rules.NoEffect(x, m.exceeds(moved, 0), m.witness.Where)...)
-		}
-		return x, err
-	})
-	return err
 }

@@ -42,7 +42,7 @@ The grade is full, or partial if anything was skipped or left out.`,
 		if err := c.prepare(cmd.Context(), s); err != nil {
 			return err
 		}
-		report := a.execute(cmd.Context(), c.plan)
+		report := a.execute(cmd.Context(), c.plan)[0]
 		for _, gap := range c.plan.Gaps() {
 			gap.Reason = a.hide(gap.Reason)
 			report.LeftOut = append(report.LeftOut, gap)

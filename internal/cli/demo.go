@@ -14,7 +14,6 @@ import (
 	"github.com/conform/conform/internal/demo"
 	"github.com/conform/conform/internal/plan"
 	"github.com/conform/conform/internal/reference"
-	"github.com/conform/conform/reports"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -83,12 +82,9 @@ func (a *app) demo(ctx context.Context, flags *config.Settings, projects []demo.
 	if flags.DryRun {
 		return a.list(plans...)
 	}
-	var whole *reports.Report
-	for i, p := range plans {
-		part := a.execute(ctx, p)
-		if whole == nil {
-			whole = part.Frame()
-		}
+	parts := a.execute(ctx, plans...)
+	whole := parts[0].Frame()
+	for i, part := range parts {
 		maps.Copy(whole.Run.Targets, part.Run.Targets)
 		whole.Add(part, projects[i].Name+"/")
 	}

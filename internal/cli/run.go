@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,7 @@ Exit codes: 0 conforms, 1 does not, 2 bad usage or input, 3 could not judge,
 		case s.DryRun:
 			return a.list(p)
 		}
-		report := a.execute(cmd.Context(), p)
+		report := a.execute(cmd.Context(), p)[0]
 		a.conclude(s, report)
 		a.publish(outputs, report)
 		return nil
@@ -89,11 +90,21 @@ func (a *app) list(plans ...*plan.Plan) error {
 	return nil
 }
 
-// execute runs a plan, with progress on a terminal.
-func (a *app) execute(ctx context.Context, p *plan.Plan) *reports.Report {
-	bar := startProgress(a.stderr, len(p.Cases)*p.Settings.Repeat)
+// execute runs plans side by side, with progress on a terminal.
+func (a *app) execute(ctx context.Context, plans ...*plan.Plan) []*reports.Report {
+	total := 0
+	for _, p := range plans {
+		total += len(p.Cases) * p.Settings.Repeat
+	}
+	bar := startProgress(a.stderr, total)
 	defer bar.stop()
-	return p.Run(ctx, bar.count)
+	results := make([]*reports.Report, len(plans))
+	var runs sync.WaitGroup
+	for i, p := range plans {
+		runs.Go(func() { results[i] = p.Run(ctx, bar.count) })
+	}
+	runs.Wait()
+	return results
 }
 
 // conclude gives a run its verdict, after any update of the baseline.
