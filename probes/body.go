@@ -3,7 +3,6 @@ package probes
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,10 +16,16 @@ import (
 	"github.com/conform/conform/internal/wire"
 )
 
-var (
-	uniqueName   = regexp.MustCompile(`^(.*name|.*email|slug|title|login|handle|sku|key|reference|externalid)$`)
-	revisionName = regexp.MustCompile(`^(expected|if)?(revision|version|etag|rev)$`)
-)
+// namesUnique reports whether a field's name suggests that no two things may share its value.
+func namesUnique(name string) bool {
+	name = plain(name)
+	return strings.HasSuffix(name, "name") || strings.HasSuffix(name, "email") ||
+		slices.Contains([]string{"slug", "title", "login", "handle", "sku", "key", "reference", "externalid"}, name)
+}
+
+func namesRevision(name string) bool {
+	return slices.Contains([]string{"revision", "version", "etag", "rev"}, strings.TrimPrefix(strings.TrimPrefix(plain(name), "expected"), "if"))
+}
 
 // encodes reports whether conform can write a JSON value in a media type.
 func encodes(media *spec.Media) bool {
@@ -164,7 +169,7 @@ func (f *fitter) fitValue(at jsonv.Location, old any) error {
 	acts := f.op.Method == http.MethodPost && f.self != nil && !f.op.Probe
 	mustRenew := !f.op.Reads() && (isOwnID || isID && (acts || !written) || owner != nil && (acts || !written) ||
 		!written && jsonv.Rat(old) != nil && f.referred(name, judge) != nil)
-	renews := f.recipe.renew == texts && written && !isID || f.recipe.renew != nothing && uniqueName.MatchString(plain(name))
+	renews := f.recipe.renew == texts && written && !isID || f.recipe.renew != nothing && namesUnique(name)
 	if !mustRenew && (!renews || !isText || len(at) > 2) {
 		return nil
 	}
@@ -190,10 +195,10 @@ func (f *fitter) known(at jsonv.Location, judge *jsonschema.Schema, isOwnID bool
 	switch {
 	case f.self != nil && (isOwnID || r != nil && r == f.target(f.op) && len(at) == 1 && strings.TrimSuffix(plain(name), "id") == r.noun):
 		return f.self, nil
-	case f.own != nil && revisionName.MatchString(plain(name)):
+	case f.own != nil && namesRevision(name):
 		state, _ := unwrapped(f.own.state, f.own.resource.noun).(map[string]any)
 		for _, field := range jsonv.Keys(state) {
-			if revisionName.MatchString(plain(field)) {
+			if namesRevision(field) {
 				return state[field], nil
 			}
 		}

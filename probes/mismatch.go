@@ -122,7 +122,7 @@ func (k *keyed) another(body any, at jsonv.Location) (other any, ok bool, err er
 	}
 	// An example is the likeliest to be accepted, but one of an object or a list may hold ids.
 	types := schema.Types(generate.SchemaAt(compiled, body, at))
-	harmless := !slices.Contains(types, "object") && !slices.Contains(types, "array") && !k.collided && !uniqueName.MatchString(plain(generate.NameAt(at)))
+	harmless := !slices.Contains(types, "object") && !slices.Contains(types, "array") && !k.collided && !namesUnique(generate.NameAt(at))
 	other, ok = generate.Generator{Seed: k.Seed, Examples: harmless}.Other(compiled, body, at)
 	return other, ok, nil
 }

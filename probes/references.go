@@ -14,15 +14,21 @@ import (
 )
 
 var (
-	word = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+s?`)
-	// role matches the words for a thing's part in a request, which do not say what it is.
-	role = regexp.MustCompile(`^(parent|child|source|src|target|destination|dest|from|to|into|with|other|original|previous|next|root|` +
-		`template|related|duplicate|primary|secondary|sender|recipient|receiver|payer|payee|owner|assignee|member)s?$`)
+	word     = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+s?`)
 	idShaped = regexp.MustCompile(`^[\w.:-]+$`)
 )
 
-// namesRole reports whether an input's name starts with a role, as "source" and toId do.
-func namesRole(name string) bool { return role.MatchString(strings.ToLower(word.FindString(name))) }
+// namesRole reports whether an input's name starts with a word for a thing's part in
+// a request, which does not say what it is: "source", toId.
+func namesRole(name string) bool {
+	switch strings.ToLower(word.FindString(name)) {
+	case "parent", "child", "source", "src", "target", "destination", "dest", "from", "to", "into", "with", "other",
+		"original", "previous", "next", "root", "template", "related", "duplicate", "primary", "secondary",
+		"sender", "recipient", "receiver", "payer", "payee", "owner", "assignee", "member", "members", "recipients", "sources", "targets":
+		return true
+	}
+	return false
+}
 
 // referred returns the resource whose id an input holds, or nil. It goes by names such
 // as taskId, parent_task_id, task and fromAccount, and by a pattern that only its ids have.

@@ -12,7 +12,7 @@ import (
 	"github.com/conform/conform/internal/source"
 )
 
-var validName = regexp.MustCompile(`^[\pL_][\pL\pN_-]*(\.[^.\s{}$]+)*$`)
+var validName = regexp.MustCompile(`^[A-Za-z_[:^ascii:]][\w[:^ascii:]-]*(\.[^.\s{}$]+)*$`)
 
 // A Ref is one ${head.tail}.
 type Ref struct {
