@@ -149,6 +149,9 @@ func (c *Contract) exchange(actual any) (*core.Exchange, error) {
 		return nil, fmt.Errorf("want an *http.Response with its Request, got %T; of a ResponseRecorder, take Result() and set its Request", actual)
 	}
 	// One byte past the limit is enough for a rule to report it.
+	if response.Body == nil {
+		response.Body = http.NoBody
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, core.MaxAnswerBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the response's body: %w", err)

@@ -81,7 +81,19 @@ func (o *Options) settings() (*config.Settings, error) {
 	if suites := append(flags.Args(), o.Suites...); len(suites) > 0 {
 		s.Suites = suites
 	}
-	return s, cmp.Or(errors.Join(errs...), s.Complete())
+	if flags.Changed("report") {
+		errs = append(errs, s.Mistakef("report", "it is for the command only").Hintf("set Options.Report"))
+	}
+	if err := cmp.Or(errors.Join(errs...), s.Complete()); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.DryRun:
+		return nil, s.Mistakef("dry-run", "it is for the command only").Hintf("use -ginkgo.dry-run")
+	case s.UpdateBaseline:
+		return nil, s.Mistakef("update-baseline", "it is for the command only")
+	}
+	return s, nil
 }
 
 // explain words the mistakes in an error, each with its hint.

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/plan"
 	"github.com/conform/conform/internal/runner"
+	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/reports"
 )
 
@@ -80,6 +82,9 @@ func (s *Suite) load() error {
 	if s.plan, err = plan.Load(context.Background(), settings, settings.Surfaces()); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(s.plan.InputFiles(), func(input string) bool { return source.SameFile(s.options.Report, input) }) {
+		return core.Mistakef(core.Pos{}, "the report %s is an input", s.options.Report)
+	}
 	s.plan.Rerun = focus
 	return plan.Select(settings, s.plan)
 }
@@ -109,7 +114,7 @@ func (s *Suite) start(ctx context.Context) {
 	}
 	base, err := url.Parse(settings.URL)
 	if settings.URL == "" && (o.URLFunc != nil || o.MCPPath != "") || err != nil {
-		ginkgo.AbortSuite("the server has no URL")
+		ginkgo.AbortSuite("the server has no URL; with a Handler or a URLFunc, Options.URL is a path that starts with /")
 	}
 	if o.MCPPath != "" {
 		settings.MCP = config.Words{base.ResolveReference(&url.URL{Path: o.MCPPath}).String()}
@@ -124,8 +129,7 @@ func (s *Suite) Close() {
 		s.runner.Close()
 	}
 	if s.server != nil {
-		s.server.CloseClientConnections()
-		s.server.Close()
+		_ = s.server.Config.Close() // the server's own Close would wait for a handler that hangs
 	}
 }
 

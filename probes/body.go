@@ -169,6 +169,11 @@ func (f *fitter) fitValue(at jsonv.Location, old any) error {
 	acts := f.op.Method == http.MethodPost && f.self != nil && !f.op.Probe
 	mustRenew := !f.op.Reads() && (isOwnID || isID && (acts || !written) || owner != nil && (acts || !written) ||
 		!written && jsonv.Rat(old) != nil && f.referred(name, judge) != nil)
+	// A number may have to be unique too, unless a witness adds it up.
+	if f.collided && f.recipe.renew == texts && jsonv.Rat(old) != nil && !mustRenew && !f.mayRefer(name, judge) && (f.op.Witness == nil || f.op.Witness.Count != nil) {
+		f.body, _ = generate.Renew(f.schema.Compiled(), f.body, at)
+		return nil
+	}
 	renews := f.recipe.renew == texts && written && !isID || f.recipe.renew != nothing && namesUnique(name)
 	if !mustRenew && (!renews || !isText || len(at) > 2) {
 		return nil

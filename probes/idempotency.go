@@ -11,6 +11,7 @@ import (
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/rules"
+	"github.com/conform/conform/internal/spec"
 	"github.com/conform/conform/internal/template"
 )
 
@@ -21,6 +22,7 @@ type keyed struct {
 	worked  *sample
 	meter   *meter
 	where   core.Pos
+	wary    bool // its requests are known to collide at times
 }
 
 func (s subject) idempotency() {
@@ -33,7 +35,7 @@ func (s subject) idempotency() {
 	}
 	add := func(name string, witness *contract.Witness, run func(*keyed) error) *core.Case {
 		c := s.add("idempotency", name, func(p *prober) error {
-			k := &keyed{prober: p, subject: s, where: s.op.Idempotent.Where}
+			k := &keyed{prober: p, subject: s, where: s.op.Idempotent.Where, wary: p.collided}
 			var blind, err error
 			if k.worked, err = p.work(s.op); err != nil {
 				return err
@@ -68,6 +70,10 @@ func (s subject) idempotency() {
 		add("scope", nil, (*keyed).scope).Serial = witness != nil
 	} else if private.Value {
 		s.leaveOut(s.op, "no second identity can try its keys", "add one under identities in conform.yaml")
+	}
+	if param := s.model.Param(spec.InHeader + ":" + s.Contract.Idempotency.Header); s.surface == core.HTTP && !s.op.KeyRequired &&
+		s.Contract.Idempotency.Field == nil && (param == nil || !param.Required) {
+		add("no-key", nil, (*keyed).noKey)
 	}
 	if s.surface == core.HTTP {
 		add("lost-answer", witness, (*keyed).lostAnswer)
@@ -175,7 +181,64 @@ func (k *keyed) replay() error {
 	if _, _, err := k.first(); err != nil && !core.IsSkip(err) {
 		return err
 	}
-	return k.again(noted(request, "a replay"), first)
+	if err := k.again(noted(request, "a replay"), first); err != nil {
+		return err
+	}
+	return k.afterUpdate(request, first)
+}
+
+// afterUpdate replays a creation once its thing has changed. A store that keeps the
+// thing and not the answer then shows, which only warns: the caller still gets its id.
+func (k *keyed) afterUpdate(request core.Request, first *core.Exchange) error {
+	own := k.thingOf(first)
+	if own == nil || own.creation != first || k.surface != core.HTTP {
+		return nil
+	}
+	item := k.byShape[shapeOf(own.resource.item)]
+	if update, err := k.visit(cmp.Or(item[http.MethodPatch], item[http.MethodPut]), own); update == nil || update.Class != core.Success {
+		return err
+	}
+	x, err := k.do(noted(request, "a replay after an update"))
+	if err != nil {
+		return err
+	}
+	findings := rules.Replayed(k.Contract, rules.IdempotencyReplay, first, x, k.where)
+	for i := range findings {
+		findings[i].Level = core.Warning
+	}
+	k.session.Report(x, findings...)
+	return nil
+}
+
+// noKey sends two requests with no key, which a store may take for one key.
+func (k *keyed) noKey() error {
+	var things []*thing
+	for range 2 {
+		request, err := k.build(k.worked)
+		if err != nil {
+			return err
+		}
+		request.Key.None = true
+		x, err := k.do(noted(request, "a request with no key"))
+		if err != nil {
+			return err
+		}
+		switch own := k.thingOf(x); {
+		case x.Class != core.Success && things == nil:
+			return nil
+		case x.Class == core.Failure:
+			// Only the same request with a key can tell that from a conflict.
+			if control, err := k.do(withKey(request, "the same request with a key")); err != nil || control.Class != core.Success {
+				return err
+			}
+			fallthrough
+		case own != nil && k.addsTo(k.subject.op) && slices.Contains(things, own):
+			k.session.Report(x, rules.IdempotencyFreshKey.Broken("requests with no key to have nothing to do with each other", x.Outcome()+", as if they had one key", k.where)...)
+		default:
+			things = append(things, own)
+		}
+	}
+	return nil
 }
 
 func (k *keyed) freshKey() error {

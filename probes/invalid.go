@@ -161,11 +161,31 @@ func (s subject) bodyTrials(media *spec.Media, at jsonv.Location, valid core.Req
 		t.request.Body = &core.Body{Value: later.Root}
 		trials = append(trials, t)
 	}
-	// A parser may take this for infinity, or for no JSON at all, so only a crash is wrong.
-	if !asText && s.surface == core.HTTP && slices.Equal(schema.Types(generate.SchemaAt(compiled, valid.Body.Value, at)), []string{"integer"}) {
-		t := s.trial(valid, "body"+at.String()[1:]+": too large for a float", rules.InputInvalid, contract.InvalidInput)
-		t.request.Body, t.promise, t.mayPass = &core.Body{Value: at.Set(valid.Body.Value, json.Number("1e999"))}, contract.Promise{}, true
+	if !asText && s.surface == core.HTTP {
+		trials = append(trials, s.oddities(compiled, at, valid)...)
+	}
+	return trials
+}
+
+// oddities are values that a server may take as it likes, so only a crash is wrong.
+func (s subject) oddities(compiled *jsonschema.Schema, at jsonv.Location, valid core.Request) (trials []trial) {
+	add := func(what string, body *core.Body) {
+		t := s.trial(valid, "body"+at.String()[1:]+": "+what, rules.InputInvalid, contract.InvalidInput)
+		t.request.Body, t.promise, t.mayPass = body, contract.Promise{}, true
 		trials = append(trials, t)
+	}
+	body := valid.Body.Value
+	judge := generate.SchemaAt(compiled, body, at)
+	if slices.Equal(schema.Types(judge), []string{"integer"}) {
+		add("too large for a float", &core.Body{Value: at.Set(body, json.Number("1e999"))})
+	}
+	if len(at) == 0 && schema.Breaks(compiled, nil) {
+		add("null", &core.Body{Raw: []byte("null")})
+	}
+	if s.referred(generate.NameAt(at), judge) != nil && !s.atOwnID(s.op, at) {
+		if renewed, bits := generate.Renew(compiled, body, at); bits >= unguessableWrite {
+			add("an id that does not exist", &core.Body{Value: renewed})
+		}
 	}
 	return trials
 }

@@ -20,8 +20,9 @@ type memory struct {
 	preludes cells[call, *prelude]
 	listed   cells[collection, []string] // the ids that were there before we made any
 	existing cells[lookup, bool]
-	found    cells[lookup, []any] // the id that a body finds, where it should make one
-	ours     cells[thingID, bool] // a server may give an id out again
+	found    cells[lookup, []any]    // the id that a body finds, where it should make one
+	finders  cells[*operation, bool] // creations that have found a thing
+	ours     cells[thingID, bool]    // a server may give an id out again
 }
 
 // A cells holds one lazily filled value for each key.

@@ -70,7 +70,7 @@ func (p *prober) tryTwice(request core.Request) error {
 	}
 	key := lookup{call: call{op, request.Via}}
 	if request.Body != nil {
-		if key.value = jsonv.Encode(request.Body.Value); r.deleter == nil || documentsStatus(op, "202") || p.marked(request.Body.Value) {
+		if key.value = jsonv.Encode(request.Body.Value); r.deleter == nil && documentsStatus(op, "201") || documentsStatus(op, "202") || p.marked(request.Body.Value) {
 			return nil
 		}
 	}
@@ -83,7 +83,9 @@ func (p *prober) tryTwice(request core.Request) error {
 		if ids, err = p.found(r, request); err != nil {
 			return err
 		}
-		p.memory.found.put(key, ids)
+		if p.memory.found.put(key, ids); ids != nil {
+			p.memory.finders.put(op, true)
+		}
 	}
 	for _, id := range ids {
 		p.before[collection{r, request.Via}] = append(slices.Clip(p.before[collection{r, request.Via}]), jsonv.Text(id))
@@ -108,7 +110,7 @@ func (p *prober) found(r *resource, request core.Request) ([]any, error) {
 	for _, x := range answers {
 		p.track(x)
 		// It would stand in the way of the same request, if some field must be unique.
-		if own := p.made[idOf(r, p.pathMade(r, x))]; own != nil && own.creation == x && p.remove(p.ctx, own) == nil && r.deleter != nil {
+		if own := p.thingOf(x); own != nil && own.creation == x && p.remove(p.ctx, own) == nil && r.deleter != nil {
 			own.removed = true
 		}
 	}
@@ -130,6 +132,13 @@ func (p *prober) isNew(r *resource, x *core.Exchange, path []any) bool {
 	id := path[r.position]
 	text := jsonv.Text(id)
 	if p.drew(id) {
+		return true
+	}
+	if finds, _ := p.memory.finders.get(r.creator); finds && x.Status() != http.StatusCreated && x.Request.Body != nil && !p.marked(x.Request.Body.Value) {
+		return false
+	}
+	// The listing is the default caller's, and each caller may have ids of its own.
+	if x.Request.As != "" && x.Status() == http.StatusCreated && shows(x, p.marks(x)) {
 		return true
 	}
 	_, reused := p.memory.ours.get(idOf(r, path))
@@ -187,7 +196,15 @@ func (p *prober) marks(x *core.Exchange) []string {
 	return marks
 }
 
-// shows reports whether an answer holds any of the marks.
+// shows reports whether an answer holds any of the marks. A server may change the
+// case of a text, or cut it short.
 func shows(x *core.Exchange, marks []string) bool {
-	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(string(x.Text), mark) })
+	const enough = 8
+	text := strings.ToLower(string(x.Text))
+	return slices.ContainsFunc(marks, func(mark string) bool {
+		if freeText.MatchString(mark) {
+			mark = mark[:enough]
+		}
+		return strings.Contains(text, strings.ToLower(mark))
+	})
 }

@@ -29,7 +29,7 @@ type prober struct {
 	serving bool         // calls only prepare, witness or clean up
 	judging *rules.Judge // set while every answer has been flawless, if that is asked
 
-	// collided is set once a creation that had worked is turned down the next time.
+	// collided is set once a creation meets a conflict, or is turned down after it had worked.
 	collided bool
 	accepted time.Time // of the latest 202
 	sent     int       // requests so far
@@ -90,13 +90,17 @@ func (p *prober) do(request core.Request) (*core.Exchange, error) {
 	request = p.withFreshKey(request)
 	request.Synthetic = request.Synthetic || p.errand
 	p.sent++
+	op, running := p.Contract.Operation(request.Operation), p.ctx.Err() == nil
 	x, err := p.session.Do(p.ctx, request)
 	if err != nil {
+		if r := p.creates[op]; r != nil && r.deleter != nil && (errors.Is(err, core.ErrUnanswered) || running && p.ctx.Err() != nil) {
+			p.leave("%s got no answer, and may have made a %s", op.Name, r.noun)
+		}
 		p.judging = nil
 		return nil, err
 	}
-	if op := p.Contract.Operation(request.Operation); p.creates[op] != nil && p.working[call{op, request.Via}] != nil {
-		p.collided = p.collided || x.Class == core.Failure && request.Expects == nil
+	if p.creates[op] != nil && x.Class == core.Failure && request.Expects == nil {
+		p.collided = p.collided || p.working[call{op, request.Via}] != nil || p.Contract.Among(x, core.Answers{{Status: http.StatusConflict}})
 	}
 	if p.track(x); p.judging != nil {
 		again := *x

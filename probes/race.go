@@ -56,7 +56,7 @@ func (k *keyed) judgeRace(answers []*core.Exchange, last *core.Exchange) (failed
 	all := append(answers, last)
 	winner := slices.IndexFunc(all, func(x *core.Exchange) bool { return x.Class == core.Success })
 	if winner < 0 {
-		if _, _, err := k.first(); err != nil { // it may be the request that no longer works
+		if err := k.blameKey(last); err != nil {
 			return false, err
 		}
 		return k.session.Report(last, rules.IdempotencyRace.Broken("one of the duplicates to succeed", "none did; at last "+last.Outcome(), k.where)...), nil
@@ -70,6 +70,15 @@ func (k *keyed) judgeRace(answers []*core.Exchange, last *core.Exchange) (failed
 		}
 	}
 	return false, nil
+}
+
+// blameKey returns a skip if an error may be about the request, and not about its key.
+func (k *keyed) blameKey(x *core.Exchange) error {
+	if k.wary {
+		return core.Skipf("%s answered %s, which may be a conflict with another thing", k.subject.op.Name, k.told(x))
+	}
+	_, _, err := k.first()
+	return err
 }
 
 // settled sends a request until it is no longer answered as in flight.
@@ -116,7 +125,7 @@ func (k *keyed) lostAnswer() error {
 			return err
 		}
 		if retry.Class != core.Success {
-			if _, _, err := k.first(); err != nil {
+			if err := k.blameKey(retry); err != nil {
 				return err
 			}
 			k.session.Report(retry, rules.IdempotencyLostAnswer.Broken("the retry to get the answer that was lost", rules.Outcome(k.Contract, retry), k.where)...)

@@ -24,10 +24,28 @@ func namesRole(name string) bool {
 	switch strings.ToLower(word.FindString(name)) {
 	case "parent", "child", "source", "src", "target", "destination", "dest", "from", "to", "into", "with", "other",
 		"original", "previous", "next", "root", "template", "related", "duplicate", "primary", "secondary",
-		"sender", "recipient", "receiver", "payer", "payee", "owner", "assignee", "member", "members", "recipients", "sources", "targets":
+		"sources", "targets", "debit", "credit":
 		return true
 	}
 	return false
+}
+
+// namesParty is namesRole for a part that only a person or an account plays.
+func namesParty(name string) bool {
+	return slices.Contains([]string{"sender", "recipient", "receiver", "payer", "payee", "owner", "assignee", "member"}, singular(word.FindString(name)))
+}
+
+// mayBe reports whether a short id under a name may be one of this resource. Most
+// resources have a thing 1, so a name that says something else has to count.
+func (r *resource) mayBe(name string) bool {
+	words := word.FindAllString(name, -1)
+	if generate.NamesID(name) {
+		words = words[:len(words)-1]
+	}
+	if namesParty(name) {
+		return slices.Contains([]string{"user", "account", "customer", "member", "person", "people", "wallet"}, r.noun)
+	}
+	return len(words) == 0 || len(words) == 1 && namesRole(name) || singular(words[len(words)-1]) == r.noun
 }
 
 // referred returns the resource whose id an input holds, or nil. It goes by names such
@@ -41,7 +59,7 @@ func (a *atlas) referred(name string, s *jsonschema.Schema) *resource {
 		if types := schema.Types(s); generate.Choices(s) != nil || !slices.Contains(types, "string") && !slices.Contains(types, "integer") {
 			return nil
 		}
-		if r := a.byNoun[plain(name)]; r != nil || len(words) < 2 || !namesRole(name) {
+		if r := a.byNoun[plain(name)]; r != nil || len(words) < 2 || !namesRole(name) && !namesParty(name) {
 			return r
 		}
 		return a.byNoun[plain(strings.Join(words[1:], ""))]
@@ -60,7 +78,7 @@ func (a *atlas) mayRefer(name string, s *jsonschema.Schema) bool {
 	if generate.Choices(s) != nil {
 		return false
 	}
-	return generate.NamesID(name) || a.referred(name, s) != nil || namesRole(name) && len(word.FindAllString(name, 2)) == 1 || a.byNoun[singular(name)] != nil
+	return generate.NamesID(name) || a.referred(name, s) != nil || (namesRole(name) || namesParty(name)) && len(word.FindAllString(name, 2)) == 1 || a.byNoun[singular(name)] != nil
 }
 
 // A lookup asks whether a value is the id of an existing thing.
@@ -78,9 +96,9 @@ func (p *prober) owner(op *operation, name string, s *jsonschema.Schema, value a
 	if p.offline || op.Reads() || !suspect || !idShaped.MatchString(jsonv.Text(value)) || p.drew(value) {
 		return nil, nil
 	}
-	asked := 0
+	asked, short := 0, !distinctive(value) && strings.Trim(jsonv.Text(value), "0123456789") == ""
 	for _, r := range append([]*resource{p.byNoun[singular(name)], p.target(op)}, p.roots...) {
-		if r == nil || r.position > 0 || r.asID(value) == nil || !p.canMake(r) {
+		if r == nil || r.position > 0 || r.asID(value) == nil || !p.canMake(r) || short && !r.mayBe(name) {
 			continue
 		}
 		if r.reader == nil || r.reader.Flaw() != nil || !r.reader.On(p.via(r.reader)) {

@@ -92,8 +92,12 @@ func (k *keyed) otherPath() error {
 	if err != nil || rules.Difference(k.Contract, first, x) != "" {
 		return err
 	}
-	// The answer may be the same for every thing.
-	control, err := k.do(withKey(request, "the same request with a key of its own"))
+	// Every new thing may give the same answer.
+	if other, err = k.build(k.worked); err != nil {
+		return err
+	}
+	request.Params = other.Params
+	control, err := k.do(withKey(request, "the same request on a third path, with a key of its own"))
 	if err == nil && control.Class == core.Success && rules.Difference(k.Contract, first, control) != "" {
 		k.session.Report(x, rules.IdempotencyMismatch.Broken("a mismatch, or an answer about the other path", "the first path's answer", k.where)...)
 	}

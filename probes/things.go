@@ -58,7 +58,7 @@ func (p *prober) create(r *resource, with *setting) (*thing, error) {
 	if err != nil {
 		return nil, err
 	}
-	if own := p.made[idOf(r, p.pathMade(r, s.answer))]; own != nil && own.creation == s.answer {
+	if own := p.thingOf(s.answer); own != nil && own.creation == s.answer {
 		return own, p.await(own)
 	}
 	return nil, core.Skipf("%s gave no id that is surely of a new %s (it answered %s); a Location header or an OpenAPI link would", r.creator.Name, r.noun, s.answer.Outcome())
@@ -130,6 +130,18 @@ func (p *prober) pathMade(r *resource, x *core.Exchange) []any {
 	return append(path[:r.position:r.position], id)
 }
 
+// thingOf returns the thing of ours that a call has made or was about, or nil.
+func (p *prober) thingOf(x *core.Exchange) *thing {
+	op := p.Contract.Operation(x.Request.Operation)
+	if r := p.creates[op]; r != nil {
+		return p.made[idOf(r, p.pathMade(r, x))]
+	}
+	if r := p.target(op); r != nil {
+		return p.made[idOf(r, p.pathOf(x.Request)[:r.position+1])]
+	}
+	return nil
+}
+
 // distinctive reports whether an id is too long to mean two things by chance.
 func distinctive(id any) bool {
 	const least = 12
@@ -143,8 +155,8 @@ func (p *prober) track(x *core.Exchange) {
 		return
 	}
 	r, about, path := p.creates[op], p.target(op), p.pathOf(x.Request)
-	if about != nil && p.made[idOf(about, path[:about.position+1])] != nil {
-		p.made[idOf(about, path[:about.position+1])].update(op, x)
+	if own := p.thingOf(x); own != nil && (r == nil || r.byPut()) {
+		own.update(op, x)
 	}
 	if x.Status() == http.StatusAccepted {
 		p.accepted = time.Now()
@@ -161,9 +173,7 @@ func (p *prober) track(x *core.Exchange) {
 	}
 	switch {
 	case path == nil && r.deleter != nil:
-		p.session.Cleanup(func(context.Context) error {
-			return fmt.Errorf("%s made a %s, but its answer has no id to remove it by", x.Line(), r.noun)
-		})
+		p.leave("%s made a %s, but its answer has no id to remove it by", x.Line(), r.noun)
 	case path != nil && (p.made[idOf(r, path)] == nil || p.made[idOf(r, path)].removed) && p.isNew(r, x, path):
 		own := &thing{resource: r, path: path, via: x.Surface, creation: x, tag: x.Header().Get("ETag"), state: x.Content.Value}
 		if x.Status() == http.StatusAccepted {
@@ -182,6 +192,11 @@ func (p *prober) track(x *core.Exchange) {
 			return err
 		})
 	}
+}
+
+// leave reports a leftover that there is no way to remove.
+func (p *prober) leave(format string, args ...any) {
+	p.session.Cleanup(func(context.Context) error { return fmt.Errorf(format, args...) })
 }
 
 // update notes the success of an operation on the thing.

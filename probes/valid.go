@@ -3,6 +3,7 @@ package probes
 import (
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/generate"
+	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/spec"
 	"github.com/conform/conform/internal/wire"
 )
@@ -28,7 +29,12 @@ func (s subject) valid() {
 			}
 		}
 		for _, r := range variants {
-			if err := p.attempt(&sample{op: s.op, recipe: r, origin: worked.origin}); err != nil && !core.IsSkip(err) {
+			variant := &sample{op: s.op, recipe: r, origin: worked.origin}
+			err := p.attempt(variant)
+			if err == nil {
+				err = s.readBack(p, variant.answer)
+			}
+			if err != nil && !core.IsSkip(err) {
 				return err
 			}
 		}
@@ -46,10 +52,14 @@ const mostChoices = 40
 func (s subject) eachChoice(p *prober, worked *sample) error {
 	var changes []func(*core.Request)
 	for _, param := range s.model.Params {
-		if !s.op.Reads() || p.supplied(s.op, param) || !s.takes("params", param.Name) {
+		// An option of a write, such as "all", is only safe on a thing of ours.
+		if p.supplied(s.op, param) || !s.takes("params", param.Name) || !s.op.Reads() && (param.In != spec.InQuery || p.thingOf(worked.answer) == nil) {
 			continue
 		}
 		values := generate.Choices(param.Schema.Compiled())
+		if !s.op.Reads() && values == nil {
+			continue
+		}
 		if value, ok := p.plausible(s.op, param); ok && values == nil && !param.Required {
 			values = []any{value}
 		}
@@ -61,7 +71,7 @@ func (s subject) eachChoice(p *prober, worked *sample) error {
 			changes = append(changes, func(r *core.Request) { setParam(r, s.model, param, value) })
 		}
 	}
-	for _, setting := range s.settings(s.op, 2) {
+	for _, setting := range append(s.settings(s.op, 2), nulls(s.op)...) {
 		if s.takes("body", setting.field) {
 			changes = append(changes, func(r *core.Request) { *r = setting.apply(s.op, *r) })
 		}
@@ -70,13 +80,37 @@ func (s subject) eachChoice(p *prober, worked *sample) error {
 		request, err := p.next(worked)
 		if err == nil {
 			change(&request)
-			_, err = p.do(request)
+			var x *core.Exchange
+			if x, err = p.do(request); err == nil {
+				err = s.readBack(p, x)
+			}
 		}
 		if err != nil && !core.IsSkip(err) {
 			return err
 		}
 	}
 	return nil
+}
+
+// nulls returns a setting for each field of an operation's body that may be null.
+func nulls(op *operation) (all []*setting) {
+	if media := bodyOf(op); media != nil && isJSON(media) {
+		for _, name := range media.Schema.Properties() {
+			if s := property(media, name); schema.Types(s) != nil && schema.Fits(s, nil) {
+				all = append(all, &setting{field: name})
+			}
+		}
+	}
+	return all
+}
+
+// readBack reads the thing that a write has made or changed, since a fault may show
+// only with some field or in some state.
+func (s subject) readBack(p *prober, x *core.Exchange) (err error) {
+	if own := p.thingOf(x); own != nil && !own.removed && own.due.IsZero() && !s.op.Reads() && x.Class == core.Success && s.surface != core.CLI {
+		_, err = p.visit(own.resource.reader, own)
+	}
+	return err
 }
 
 // filled reads a listing once more with a thing in it: an empty list fits any schema.

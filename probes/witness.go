@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/conform/conform/internal/contract"
@@ -103,11 +104,15 @@ func (m *meter) exceeds(moved *big.Rat, effects int64) string {
 	if m == nil {
 		return ""
 	}
-	allowed := new(big.Rat).Mul(m.unit, big.NewRat(effects, 1))
+	allowed := new(big.Rat).Mul(m.unit, big.NewRat(1000*effects+1, 1000)) // a sum of floats is not exact
 	if new(big.Rat).Abs(moved).Cmp(allowed.Abs(allowed)) <= 0 {
 		return ""
 	}
-	return fmt.Sprintf("the witness moved by %s, where one effect moves it by %s", moved.RatString(), m.unit.RatString())
+	return fmt.Sprintf("the witness moved by %s, where one effect moves it by %s", decimal(moved), decimal(m.unit))
+}
+
+func decimal(n *big.Rat) string {
+	return strings.TrimSuffix(strings.TrimRight(n.FloatString(6), "0"), ".")
 }
 
 // read returns the witness's value, which may be a known one.

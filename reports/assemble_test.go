@@ -86,6 +86,13 @@ var _ = Describe("whole runs", func() {
 		Expect(runs[0].History).To(HaveExactElements(HaveField("Verdict", reports.Fail), HaveField("Verdict", reports.Pass)))
 	})
 
+	It("do not let another suite's pass hide a failure, whatever probes they share", func() {
+		with := func(day int, c reports.Case) *reports.Report {
+			return night("acme", day, passed("probe/a"), passed("probe/b"), passed("probe/c"), c)
+		}
+		Expect(assembled(with(0, bad("x")), with(1, passed("y")))).To(HaveLen(2))
+	})
+
 	It("are refused twice", func() {
 		Expect(reports.Assemble([]*reports.Report{sample(), sample()})).Error().To(MatchError(ContainSubstring("hold the same run")))
 	})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
@@ -129,6 +130,8 @@ func (r *Report) flaw(err error) string {
 		return "it lacks a format, a verdict or cases"
 	case shard != Shard{} && (shard.Index < 1 || shard.Index > shard.Count || shard.Count > mostShards):
 		return fmt.Sprintf("there is no shard %d/%d", shard.Index, shard.Count)
+	case r.Tally != nil && slices.Contains(slices.AppendSeq(slices.Collect(maps.Values(r.Tally.RequestIDs)), maps.Values(r.Tally.Messages)), nil):
+		return "/tally holds a null"
 	}
 	for i := range r.Cases {
 		if c := &r.Cases[i]; !slices.Contains(outcomes(), c.Outcome) || !slices.Contains(core.Surfaces(), c.Surface) {

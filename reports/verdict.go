@@ -116,3 +116,24 @@ func (o Outcome) ExitCode() int {
 		return ExitUnjudged
 	}
 }
+
+// Rejudge concludes a stored run again, after a change to its settings or its baseline.
+func (r *Report) Rejudge() {
+	for i := range r.Findings {
+		r.Findings[i].Known = false
+	}
+	for i := range r.Cases {
+		c := &r.Cases[i]
+		for j := range c.Findings {
+			c.Findings[j].Known = false
+			if !c.Findings[j].Fails(r.Run.Strict) {
+				continue
+			}
+			if c.Outcome == Skip && c.Detail != nil { // on a failed case, a reason tells of an error
+				c.Reason = ""
+			}
+			c.Outcome = Fail
+		}
+	}
+	r.Conclude()
+}

@@ -164,6 +164,57 @@ var _ = Describe("Probes follow a thing's life", func() {
 	})
 })
 
+var _ = Describe("Probes raise no alarm", func() {
+	It("where keys are kept by path, and new things answer alike", func() {
+		c := &cabinet{body: anyName, status: http.StatusCreated, more: "  /things/{id}/like: {post: {operationId: like, parameters: [*id], responses: *any}}\n" +
+			"x-conform: {operations: {like: {idempotent: true}}}"}
+		likes := map[string]int{}
+		c.hook = func(r *http.Request, _ object) (int, any) {
+			if strings.HasSuffix(r.URL.Path, "/like") {
+				likes[r.URL.Path]++
+				return http.StatusOK, likes[r.URL.Path]
+			}
+			return 0, nil
+		}
+		Expect(c.probe("like/idempotency/other-path").Exit).To(BeZero())
+	})
+
+	It("over an example's id of something else, which a thing happens to have too", func() {
+		c := &cabinet{body: "{example: {category_id: 7}, schema: {required: [category_id], properties: {category_id: {type: integer}}}}", status: http.StatusCreated}
+		c.hook = func(r *http.Request, body object) (int, any) {
+			if posts(r) && encode(body["category_id"]) != oldID {
+				return http.StatusBadRequest, nil
+			}
+			return 0, nil
+		}
+		Expect(c.probe("add/lifecycle").Exit).To(BeZero())
+	})
+})
+
+var _ = DescribeTable("Probes meet a crash", func(schema, probe string, crashes func(*cabinet, *http.Request, object) bool) {
+	c := &cabinet{body: "{schema: " + schema + "}", status: http.StatusCreated, more: "x-conform: {operations: {add: {idempotent: true}}}"}
+	c.hook = func(r *http.Request, body object) (int, any) {
+		if crashes(c, r, body) {
+			return http.StatusInternalServerError, nil
+		}
+		return 0, nil
+	}
+	Expect(c.probe(probe).Rules()).To(ContainElement("spec/server-error"))
+},
+	Entry("with no key", "{type: object}", "add/idempotency/no-key", func(_ *cabinet, r *http.Request, _ object) bool {
+		return posts(r) && r.Header.Get("Idempotency-Key") == ""
+	}),
+	Entry("with a null that is allowed", "{properties: {a: {type: [string, 'null']}}}", "add/valid", func(_ *cabinet, _ *http.Request, body object) bool {
+		return encode(body) == `{"a":null}`
+	}),
+	Entry("with a reference to nothing", "{properties: {thing_id: {type: integer}}}", "add/invalid/body.thing_id", func(c *cabinet, _ *http.Request, body object) bool {
+		return typeOf(body["thing_id"]) == "integer" && len(encode(body["thing_id"])) > 8 && c.things[encode(body["thing_id"])] == nil
+	}),
+	Entry("on reading an optional field", "{properties: {a: {type: string}}}", "add/valid", func(c *cabinet, r *http.Request, _ object) bool {
+		return r.Method == http.MethodGet && c.things[strings.TrimPrefix(r.URL.Path, "/things/")]["a"] != nil
+	}),
+)
+
 var _ = DescribeTable("Probes find a constraint that is overlooked", func(schema, place, what string) {
 	c := &cabinet{body: "{schema: " + schema + "}", status: http.StatusCreated, hook: func(*http.Request, object) (int, any) { return 0, nil }}
 	r := c.probe("add/invalid/*")
@@ -198,6 +249,21 @@ var _ = Describe("The witness shows", func() {
 			return 0, nil
 		}
 		Expect(c.probe("add/no-effect").Rules()).To(ContainElement("refusal/no-effect"))
+	})
+
+	It("one effect, though it adds up floats", func() {
+		total, keys := 100.5, map[string]bool{}
+		c := &cabinet{body: anyName, status: http.StatusCreated, more: "  /pay: {post: {operationId: pay, responses: *any}}\n" +
+			"x-conform: {operations: {pay: {probe: true, idempotent: true, " + witness + "}}}"}
+		c.hook = func(r *http.Request, _ object) (int, any) {
+			if key := r.Header.Get("Idempotency-Key"); !posts(r) {
+				return http.StatusOK, total
+			} else if !keys[key] {
+				keys[key], total = true, total+19.99
+			}
+			return http.StatusOK, "paid"
+		}
+		Expect(c.probe("pay/idempotency/*").Rules()).To(BeEmpty())
 	})
 
 	It("a key that callers share, where every answer is the same", func() {

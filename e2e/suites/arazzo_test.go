@@ -57,6 +57,8 @@ var _ = Describe("An Arazzo workflow", func() {
 			replies{"GET /items/a/b": {`200 {"price": "free"}`}}, fails("spec/body"), "GET /items/a%2Fb"),
 		Entry("but not one that needs an output which had no value", flow(making, `stepId: b, operationId: remove, `+madeID),
 			nil, fails("expect/save"), "POST /items"),
+		Entry("but not one that needs a part which an output lacks", flow(making, `stepId: b, operationId: create, requestBody: {payload: {of: $steps.make.outputs.id#/owner}}`),
+			replies{"POST /items": {`201 {"id": {}}`}}, fails("expect/save"), "POST /items"),
 		Entry("but not one whose path would be empty", flow(making, `stepId: b, operationId: remove, `+madeID),
 			replies{"POST /items": {`201 {"id": ""}`}}, unjudged(), "POST /items"),
 		Entry("after those that they depend on", flow(`stepId: b, operationId: remove, `+madeID, making+`, dependsOn: [first]`, `stepId: first, operationId: list`),

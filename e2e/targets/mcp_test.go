@@ -114,6 +114,14 @@ var _ = Describe("An MCP server", func() {
 		staysSmall(r)
 	}, Entry("on stdio", overStdio("endless")), Entry("in events", overHTTP("modern", inEvents)))
 
+	It("fails the run if it prints junk after its last answer", func() {
+		f := suite(1, echo)
+		f.Write(rig.Files{"server": "#!/bin/sh\n" + stdio("legacy") + "\necho goodbye\n"})
+		r := run(f, "--mcp", "./server")
+		Expect(r.Exit).To(Equal(reports.ExitFailed), "%v", r)
+		Expect(r.Report.Findings).To(ConsistOf(HaveField("Rule", "mcp/stdout")))
+	})
+
 	It("fails if its list of tools never ends", func() {
 		fails(run(suite(1, echo), "--mcp", stdio("paging")), "mcp/answered", "pages without end")
 	})

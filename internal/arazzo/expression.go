@@ -174,7 +174,7 @@ type unsetError struct {
 func (u *unsetError) Error() string { return u.text + " has no value" }
 
 // eval implements value.
-func (e *expression) eval(f *frame) (any, error) {
+func (e *expression) eval(f *frame) (_ any, err error) {
 	var named map[string]any
 	switch {
 	case e.constant != nil:
@@ -202,7 +202,11 @@ func (e *expression) eval(f *frame) (any, error) {
 	if lost, isLost := v.(*output); !found || isLost {
 		return nil, &unsetError{e, lost}
 	}
-	return e.into(v, slices.Concat(rest, e.tokens))
+	if v, err = e.into(v, slices.Concat(rest, e.tokens)); err != nil && e.step != nil {
+		at := slices.IndexFunc(e.step.outputs, func(o *output) bool { return strings.Contains(e.text, ".outputs."+o.name) })
+		err = &unsetError{e, e.step.outputs[max(0, at)]}
+	}
+	return v, err
 }
 
 func (e *expression) into(v any, tokens []string) (any, error) {

@@ -278,7 +278,7 @@ func (f *frame) unsent(err error) ([]failure, error) {
 	case ok && unset.lost != nil:
 		n, about := unset.lost.node, f.last
 		f.last = nil // no action may take the answer to another step for this one's
-		want := "a value at " + jsonv.Text(n.Value()) + " for the output " + unset.lost.name
+		want := "a value at " + jsonv.Text(n.Value()) + " for " + unset.text
 		return []failure{{about: about, findings: rules.ExpectSave.Broken(want, "nothing there", n.KeyPos())}}, nil
 	}
 	return nil, err

@@ -68,3 +68,11 @@ func readEntry(check *source.Checker, n *source.Node, ids []string) reports.Entr
 	}
 	return e
 }
+
+// Open is Read for a run, which may name no baseline, or one that it is to start.
+func Open(files fs.FS, name string, updating bool) ([]reports.Entry, error) {
+	if name == "" || updating && !source.Exists(files, name) {
+		return nil, nil
+	}
+	return Read(files, name)
+}

@@ -135,7 +135,9 @@ func HoldsKey(name string) bool {
 		return false
 	}
 	text, _ := read(name, mostKeyBytes) // one that is too large holds none
-	return bytes.Contains(text, []byte(privateLabel+"-----")) || bytes.Contains(text, []byte(publicLabel+"-----"))
+	// A report may quote a key, but never starts with one.
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("-----BEGIN ")) &&
+		(bytes.Contains(text, []byte(privateLabel+"-----")) || bytes.Contains(text, []byte(publicLabel+"-----")))
 }
 
 func read(name string, limit int64) ([]byte, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/plan"
+	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/reports"
 )
 
@@ -104,7 +105,7 @@ func (c *certification) checkOutputs(s *config.Settings) (err error) {
 	switch {
 	case certificate.HoldsKey(c.out):
 		return s.Mistakef("out", "%s holds a key, and a key is never overwritten", c.out)
-	case slices.ContainsFunc(inputs, func(input string) bool { return sameFile(c.out, input) }):
+	case slices.ContainsFunc(inputs, func(input string) bool { return source.SameFile(c.out, input) }):
 		return s.Mistakef("out", "%s is an input of this command", c.out)
 	}
 	if err := atomicfile.Try(c.out); err != nil {

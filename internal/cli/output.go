@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
+	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/reports"
 )
 
@@ -49,21 +49,12 @@ func outputsOf(s *config.Settings, inputs []string) ([]output, error) {
 			return nil, s.Mistakef("report", "unknown format %q", format).Suggest(format, jsonv.Keys(formats()))
 		case certificate.HoldsKey(path):
 			return nil, s.Mistakef("report", "%s holds a key, and a key is never overwritten", path)
-		case slices.ContainsFunc(taken, func(other string) bool { return sameFile(path, other) }):
+		case slices.ContainsFunc(taken, func(other string) bool { return source.SameFile(path, other) }):
 			return nil, s.Mistakef("report", "%s is already an input or an output of this command", path)
 		}
 		outputs, taken = append(outputs, output{format, path}), append(taken, path)
 	}
 	return outputs, nil
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return first.Mode().IsRegular() && os.SameFile(first, second)
-	}
-	return b != "" && filepath.Clean(a) == filepath.Clean(b)
 }
 
 // publish prints a concluded run, writes its reports, and sets the exit code.

@@ -10,7 +10,6 @@ import (
 	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
-	"github.com/conform/conform/internal/source"
 	"github.com/conform/conform/reports"
 )
 
@@ -88,18 +87,16 @@ func checkFit(s *config.Settings, outputs []output, runs []*reports.Report) erro
 }
 
 // rejudge puts the flags in place of the settings that the runs were made with.
-func (a *app) rejudge(s *config.Settings, runs []*reports.Report) (err error) {
+func (a *app) rejudge(s *config.Settings, runs []*reports.Report) error {
 	if s.Name != "" {
 		runs[0].Name = s.Name
 	}
 	if !s.Strict && s.Baseline == "" && s.MinCoverage == nil {
 		return nil
 	}
-	var entries []reports.Entry
-	if s.Baseline != "" && (!s.UpdateBaseline || source.Exists(s.Files, s.Baseline)) {
-		if entries, err = baseline.Read(s.Files, s.Baseline); err != nil {
-			return err
-		}
+	entries, err := baseline.Open(s.Files, s.Baseline, s.UpdateBaseline)
+	if err != nil {
+		return err
 	}
 	for _, run := range runs {
 		run.Run.Strict = run.Run.Strict || s.Strict

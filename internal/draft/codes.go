@@ -80,8 +80,15 @@ func (d *drafter) draftCodes(e *envelope) *table {
 		}
 	}
 	listed, codeAt := len(t.rows), at.query()
+	general := "" // the type that has every code
 	for i, r := range e.declared {
-		if len(enums[i]) < listed || listed == 1 { // this response narrows the enum
+		if len(enums[i]) == listed && listed > 1 {
+			general = d.base(r.schema)
+		}
+	}
+	for i, r := range e.declared {
+		// A response that narrows the enum ties its codes. One of another type merely shares them.
+		if base := d.base(r.schema); listed == 1 || len(enums[i]) < listed && (general == "" || base == "" || base == general) {
 			for _, code := range enums[i] {
 				t.row(code).tie(r.status)
 			}

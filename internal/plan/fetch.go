@@ -43,7 +43,7 @@ func (p *Plan) fetch(ctx context.Context, address string) (*source.Node, error) 
 			return anonymous.RoundTrip(r)
 		}
 		if httptarget.SameOrigin(r.URL, home) {
-			for name, value := range p.headersWithoutLogin() {
+			for name, value := range p.withoutLogin(core.DefaultIdentity).Headers {
 				r.Header.Set(name, value)
 			}
 		}

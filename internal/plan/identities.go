@@ -182,17 +182,16 @@ func (p *Plan) fill(id pattern, scope template.Scope) (*core.Identity, error) {
 	return filled, cmp.Or(errs[:]...)
 }
 
-// headersWithoutLogin returns the headers of the default identity that can be
-// filled before the contract is read, for fetching the spec.
-func (p *Plan) headersWithoutLogin() map[string]string {
-	s := p.Settings
+// withoutLogin returns as much of an identity as can be filled with no contract and
+// no request: to fetch the spec with, or to keep out of an audit's report.
+func (p *Plan) withoutLogin(name string) *core.Identity {
 	var check source.Checker // readIdentities reports the mistakes
-	id := readPattern(&check, s.Identities.Get(core.DefaultIdentity))
+	id := readPattern(&check, p.Settings.Identities.Get(name))
 	fixed := p.fixedValues(&check, id, nil)
 	id.drop(func(ref *template.Ref) bool { return fixed[ref.Name] == nil || fixed[ref.Name] == "" })
-	id.name = core.DefaultIdentity
+	id.name = name
 	filled, _ := p.fill(id, func(ref *template.Ref) (any, error) { return fixed[ref.Name], nil })
-	return filled.Headers
+	return filled
 }
 
 // withFlagHeaders adds what --url and --header give the default identity.

@@ -47,6 +47,9 @@ func (p *Plan) readContract(ctx context.Context) error {
 		return err
 	}
 	p.specFiles = doc.Refs.Files()
+	if s.Contract == "" && doc.Root.Get("x-conform") == nil && source.Exists(s.Files, "contract.yaml") {
+		p.notes = append(p.notes, "contract.yaml was not read; name it with --contract, or under contract in conform.yaml")
+	}
 	if s.Contract != "" {
 		if block, err = source.Read(s.Files, s.Contract); err != nil {
 			return err
@@ -97,10 +100,7 @@ func (p *Plan) findSpec() error {
 
 func (p *Plan) readBaseline() (err error) {
 	s := p.Settings
-	if s.Baseline == "" || s.UpdateBaseline && !source.Exists(s.Files, s.Baseline) {
-		return nil
-	}
-	p.Baseline, err = baseline.Read(s.Files, s.Baseline)
+	p.Baseline, err = baseline.Open(s.Files, s.Baseline, s.UpdateBaseline)
 	return err
 }
 

@@ -16,6 +16,9 @@ import (
 
 // Reviewer returns a runner with no target, for exchanges that others have made.
 func (p *Plan) Reviewer() *runner.Runner {
+	for name := range p.Settings.Identities.Members() {
+		p.secrets = append(p.secrets, secretsOf(p.withoutLogin(name))...)
+	}
 	return runner.New(runner.Options{
 		Contract: p.Contract, Strict: p.Settings.Strict, Levels: p.Levels, Waivers: p.waivers, Secrets: p.Secrets(), Rerun: p.Rerun,
 	})
@@ -47,6 +50,7 @@ func (p *Plan) Audit(ctx context.Context, recording io.Reader, name string) (*re
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	report := p.Report(r, a.Results(), started)
+	report.Run.Shard, report.Run.Filtered = reports.Shard{}, false // conform.yaml may select cases, but only for a run
 	report.Run.Targets[core.HTTP], report.Notes = name, append(a.Notes(), report.Notes...)
 	if len(report.Cases) == 0 {
 		report.Notes = append(report.Notes, "no entry is an answer of this API; name its base URL with --url")

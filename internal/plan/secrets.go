@@ -76,5 +76,5 @@ func secretsOf(id *core.Identity) []string {
 			values = append(values, strings.TrimSpace(value))
 		}
 	}
-	return slices.DeleteFunc(values, func(value string) bool { return strings.Contains(value, "${") }) // a login fills those
+	return slices.DeleteFunc(values, func(value string) bool { return id.LogsIn && strings.Contains(value, "${") }) // a login fills those
 }

@@ -21,7 +21,7 @@ func Select(s *config.Settings, plans ...*Plan) error {
 		all = append(all, p.Cases...)
 	}
 	if len(all) == 0 && !s.DryRun {
-		return core.Mistakef(core.Pos{}, "there is nothing to run").Hintf("name a suite, or a spec for probes to derive cases from")
+		return core.Mistakef(core.Pos{}, "there is nothing to run").Hintf("name a suite, or give --spec or --contract for probes to derive cases from")
 	}
 	named, err := only(s, all)
 	if err != nil {

@@ -27,8 +27,8 @@ func Weakened(s *config.Settings) error {
 	refuse(s.DryRun, "dry-run", "a real run")
 	refuse(s.Baseline != "", "baseline", "a run with no excused failure")
 	for id, n := range s.Rules.Members() {
-		rule, level := rules.Find(id), core.Level(n.Text())
-		if rule != nil && (level == core.Off || level == core.Warning && rule.Level == core.Error) {
+		// A rule that warns by default may still be an error under this contract.
+		if level := core.Level(n.Text()); rules.Find(id) != nil && (level == core.Off || level == core.Warning) {
 			mistakes = append(mistakes, core.Mistakef(n.Pos(), "%s is lowered to %s, and a certificate needs every rule at its own level", id, level).
 				Hintf("leave it out; the contract's owner can waive a rule for one operation"))
 		}
@@ -55,6 +55,11 @@ func (p *Plan) Gaps() []reports.LeftOut {
 	}
 	for _, flaw := range p.Contract.Spec.Flaws {
 		add("a path of the spec", flaw.Error(), "mend the spec")
+	}
+	for name := range p.Settings.Identities.Members() {
+		if p.callers[name] == nil {
+			add("the identity "+name, "its variables are not set", "set them")
+		}
 	}
 	for _, name := range p.unnamedSuites() {
 		add(name, "other suites were named", "name none, or this one too")

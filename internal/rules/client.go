@@ -57,7 +57,7 @@ var clientNoRetry = &Rule{
 
 // ClientError judges a CLI whose backend answered each of its attempts with a code.
 func ClientError(c *contract.Contract, row *contract.Code, attempts int, x *core.Exchange) []core.Finding {
-	findings := clientExit.claim(exitFor(c, row.Name, x.CLI.Exit, true))
+	findings := clientExit.claim(exitFor(c, row.Name, x.CLI.Exit))
 	if c.CLI.Errors != contract.None && x.Flagged && !x.HasCode(row.Name) {
 		findings = append(findings, clientCode.Broken(row.Name+" on "+c.CLI.Errors, Outcome(c, x), c.CLI.Where)...)
 	}
@@ -82,7 +82,7 @@ func ClientUnreachable(c *contract.Contract, x *core.Exchange) []core.Finding {
 	if !x.Flagged || c.CLI.Errors != contract.None && c.ShowsCodes() && !x.HasCode(code.Value) {
 		return clientUnreachable.Broken(code.Value+" with no backend", Outcome(c, x), code.Where)
 	}
-	return clientUnreachable.claim(exitFor(c, code.Value, x.CLI.Exit, false))
+	return clientUnreachable.claim(exitFor(c, code.Value, x.CLI.Exit))
 }
 
 // ClientRetries judges the keys of a CLI's attempts at one write. given is the key

@@ -21,21 +21,21 @@ var exitForCode = &Rule{
 		}
 		var findings []core.Finding
 		for _, code := range slices.Concat(s.Codes, s.disguised) {
-			findings = append(findings, exitFor(s.Contract, code, s.CLI.Exit, s.disguised != nil)...)
+			findings = append(findings, exitFor(s.Contract, code, s.CLI.Exit)...)
 		}
 		return findings
 	},
 }
 
-func exitFor(c *contract.Contract, code string, exit int, mustFail bool) []core.Finding {
+func exitFor(c *contract.Contract, code string, exit int) []core.Finding {
 	got := "exit " + strconv.Itoa(exit)
 	switch row := c.Row(code); {
 	case row != nil && row.Exit.Set():
 		if !slices.Contains(row.Exit.Value, exit) {
 			return found("exit "+core.Either(row.Exit.Value)+" for "+code, got, row.Exit.Where)
 		}
-	case mustFail && exit == 0:
-		return found("an exit other than 0 for "+code, got, c.Envelope.Where)
+	case exit == 0:
+		return found("an exit other than 0 for "+code, got, c.CodesWhere)
 	}
 	return nil
 }

@@ -75,12 +75,22 @@ var mcpStdout = &Rule{
 	Source:  "MCP, Transports: stdio",
 	Remedy:  "Log to stderr.",
 	Exchange: func(s *Subject) []core.Finding {
-		if s.MCP == nil || len(s.MCP.Junk) == 0 {
+		if s.MCP == nil {
 			return nil
 		}
-		return found("only protocol messages on stdout", jsonv.Encode(s.MCP.Junk[0]), core.Pos{})
+		return junk(s.MCP.Junk)
 	},
 }
+
+func junk(lines []string) []core.Finding {
+	if len(lines) == 0 {
+		return nil
+	}
+	return found("only protocol messages on stdout", jsonv.Encode(lines[0]), core.Pos{})
+}
+
+// LateJunk judges the lines that a server printed after its last answer.
+func LateJunk(lines []string) []core.Finding { return mcpStdout.claim(junk(lines)) }
 
 var mcpToolExists = &Rule{
 	ID: "mcp/tool-exists", Level: core.Error,

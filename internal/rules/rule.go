@@ -130,15 +130,16 @@ func (j *Judge) Exchange(x *core.Exchange) ([]core.Finding, error) {
 	s.enveloped, s.disguised = j.contract.Enveloped(x), j.contract.Disguised(x)
 	var findings []core.Finding
 	for _, rule := range j.rules {
-		if x.Answered() && !x.Request.Synthetic || judgesBreakage(rule) {
+		if x.Answered() && !x.Request.Synthetic || judgesDelivery(rule) {
 			findings = append(findings, rule.claim(rule.Exchange(s))...)
 		}
 	}
 	return findings, s.unjudged
 }
 
-// judgesBreakage reports whether a rule is about answers that never came.
-func judgesBreakage(r *Rule) bool {
+// judgesDelivery reports whether a rule is about how an exchange went, and not about
+// what it said. Such a rule also judges one with no answer, or with a dictated one.
+func judgesDelivery(r *Rule) bool {
 	return r == httpAnswered || r == httpReadable || r == exitFinished || r == mcpAnswered || r == mcpStdout || r == exitInterrupted
 }
 

@@ -66,10 +66,15 @@ func New(o Options) *Runner {
 	return r
 }
 
-// Close releases the targets.
+// Close releases the targets, and judges their last words.
 func (r *Runner) Close() {
-	for _, t := range r.Targets {
+	for surface, t := range r.Targets {
 		t.Close()
+		if server, ok := t.(interface{ LateJunk() []string }); ok {
+			s := &session{Runner: r, current: &core.Case{Surface: surface}}
+			s.Report(nil, rules.LateJunk(server.LateJunk())...)
+			r.keepFindings(s.result(nil, 0).Findings)
+		}
 	}
 }
 

@@ -48,21 +48,19 @@ func (s *session) Race(ctx context.Context, requests ...core.Request) ([]*core.E
 	gate, callOff := context.WithCancel(ctx)
 	defer callOff()
 	answers, errs := make([]*core.Exchange, len(calls)), make([]error, len(calls))
-	var ready, done sync.WaitGroup
-	release := make(chan struct{})
+	var done sync.WaitGroup
+	ready, release := make(chan error, len(calls)), make(chan struct{})
 	for i, call := range calls {
-		ready.Add(1)
 		done.Go(func() {
 			var send target.Send
 			send, errs[i] = s.Targets[call.Via].Ready(ctx, call)
-			ready.Done()
+			ready <- errs[i]
 			if <-release; send != nil {
 				answers[i], errs[i] = send(gate)
 			}
 		})
 	}
-	ready.Wait()
-	unready := cmp.Or(errs...)
+	unready := gather(ready, len(calls))
 	if unready != nil {
 		callOff() // a race that some cannot start proves nothing
 	}
@@ -76,6 +74,23 @@ func (s *session) Race(ctx context.Context, requests ...core.Request) ([]*core.E
 		answers[i], errs[i] = s.settle(ctx, call, answers[i], errs[i])
 	}
 	return answers, cmp.Or(errs...)
+}
+
+// gather waits for n requests to be ready, and returns the first error. It waits only
+// a while after the first: a server that attends to one connection at a time takes no
+// more once its backlog is full. The late ones leave as they can.
+func gather(ready <-chan error, n int) error {
+	const patience = 500 * time.Millisecond
+	err := <-ready
+	late := time.After(patience)
+	for i := 1; i < n && err == nil; i++ {
+		select {
+		case err = <-ready:
+		case <-late:
+			return nil
+		}
+	}
+	return err
 }
 
 func (s *session) admitAll(ctx context.Context, requests []core.Request) ([]*target.Call, error) {

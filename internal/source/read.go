@@ -40,6 +40,18 @@ func Exists(files fs.FS, name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// SameFile reports whether writing to one name would replace the other.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return first.Mode().IsRegular() && os.SameFile(first, second)
+	}
+	absoluteA, _ := filepath.Abs(a) // it fails only without a working folder
+	absoluteB, _ := filepath.Abs(b)
+	return a != "" && b != "" && absoluteA == absoluteB
+}
+
 // Read reads and parses a file.
 func Read(files fs.FS, name string) (*Node, error) {
 	f, err := files.Open(name)

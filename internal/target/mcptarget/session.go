@@ -28,8 +28,11 @@ const discovering = time.Second
 
 // A session is one identity's conversation with the server.
 type session struct {
-	connect func(*core.Identity) (transport, error)
-	lastID  atomic.Int64
+	connect  func(*core.Identity) (transport, error)
+	identity *core.Identity
+	log      *junkLog
+	calls    sync.WaitGroup // that are under way
+	lastID   atomic.Int64
 
 	mu sync.Mutex // held while the session opens
 	transport
@@ -50,6 +53,7 @@ func (s *session) close() {
 func (s *session) hangUp() {
 	if s.transport != nil {
 		s.transport.close()
+		s.log.note(s.junk(), false)
 	}
 	s.transport, s.revision, s.tools = nil, "", nil
 }
@@ -77,6 +81,7 @@ func (s *session) ready(ctx context.Context, call *target.Call, tool core.Tool, 
 		r, err := send(ctx)
 		if err == nil {
 			r.junk = slices.Concat(s.junk(), s.greeting)
+			s.log.note(r.junk, true)
 		}
 		return r, err
 	}, err
@@ -97,6 +102,7 @@ func (s *session) ensure(ctx context.Context, call *target.Call) (instead *reply
 	}
 	if err == nil {
 		r.junk = s.junk()
+		s.log.note(r.junk, true)
 	}
 	s.hangUp()
 	switch {

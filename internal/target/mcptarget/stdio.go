@@ -70,9 +70,10 @@ func (t *stdio) attend() {
 	end := t.process.Wait()
 	t.process.Signal("SIGKILL")
 	readers.Wait()
-	if len(log) == 0 {
-		log = []byte(strings.Join(t.junk(), "\n"))
+	if t.mu.Lock(); len(log) == 0 {
+		log = []byte(strings.Join(t.stray, "\n"))
 	}
+	t.mu.Unlock()
 	if t.cause = fmt.Errorf("%w with %v", errExited, end); len(log) > 0 {
 		t.cause = fmt.Errorf("%w, after saying %s", t.cause, jsonv.Encode(string(log)))
 	}

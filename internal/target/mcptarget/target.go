@@ -25,7 +25,9 @@ type Target struct {
 	release  func()
 
 	mu       sync.Mutex
-	sessions map[*core.Identity]*session
+	sessions map[string]*session // by the identity's name
+	closing  sync.WaitGroup
+	junk     junkLog
 }
 
 // NewStdio returns the server that a command starts. backend, if given, is the
@@ -33,7 +35,7 @@ type Target struct {
 func NewStdio(c *contract.Contract, command []string, backend string) *Target {
 	program := process.Find(command)
 	return &Target{
-		contract: c, fits: (*target.Call).NeedsEnv, release: func() {}, sessions: map[*core.Identity]*session{},
+		contract: c, fits: (*target.Call).NeedsEnv, release: func() {}, sessions: map[string]*session{},
 		connect: func(id *core.Identity) (transport, error) {
 			return startStdio(program, program.Launch(c.CLI, backend, id))
 		},
@@ -44,7 +46,7 @@ func NewStdio(c *contract.Contract, command []string, backend string) *Target {
 func NewHTTP(c *contract.Contract, address *url.URL, dialer *httptarget.Dialer) *Target {
 	server, errands := httptarget.New(c, address, dialer), httptarget.New(c, address, dialer)
 	return &Target{
-		contract: c, fits: server.Carries, sessions: map[*core.Identity]*session{},
+		contract: c, fits: server.Carries, sessions: map[string]*session{},
 		release: func() { server.Close(); errands.Close() },
 		connect: func(id *core.Identity) (transport, error) { return newStreamable(server, errands, address, id), nil },
 	}
@@ -54,14 +56,17 @@ func NewHTTP(c *contract.Contract, address *url.URL, dialer *httptarget.Dialer) 
 func (t *Target) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var closing sync.WaitGroup
 	for _, s := range t.sessions {
-		closing.Go(s.close)
+		t.closing.Go(s.close)
 	}
-	closing.Wait()
+	t.closing.Wait()
 	clear(t.sessions)
 	t.release()
 }
+
+// LateJunk returns, after Close, what a server printed after its last answer, if no
+// exchange has shown that it prints junk.
+func (t *Target) LateJunk() []string { return t.junk.unseen() }
 
 // Carries implements target.Target.
 func (t *Target) Carries(call *target.Call) error {
@@ -76,15 +81,20 @@ func (t *Target) Carries(call *target.Call) error {
 // A credential that was tampered with is used once, and so is its session.
 func (t *Target) session(call *target.Call) (s *session, done func()) {
 	if call.Tamper != nil {
-		s = &session{connect: t.connect}
+		s = &session{connect: t.connect, log: &t.junk}
 		return s, s.close
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.sessions[call.Identity] == nil {
-		t.sessions[call.Identity] = &session{connect: t.connect}
+	if s = t.sessions[call.Identity.Name]; s == nil || s.identity != call.Identity {
+		if old := s; old != nil { // a login has renewed the credentials
+			t.closing.Go(func() { old.calls.Wait(); old.close() })
+		}
+		s = &session{connect: t.connect, identity: call.Identity, log: &t.junk}
+		t.sessions[call.Identity.Name] = s
 	}
-	return t.sessions[call.Identity], func() {}
+	s.calls.Add(1)
+	return s, s.calls.Done
 }
 
 // Ready implements target.Target.
