@@ -207,8 +207,8 @@ var _ = DescribeTable("Probes meet a crash", func(schema, probe string, crashes 
 	Entry("with a null that is allowed", "{properties: {a: {type: [string, 'null']}}}", "add/valid", func(_ *cabinet, _ *http.Request, body object) bool {
 		return encode(body) == `{"a":null}`
 	}),
-	Entry("with a reference to nothing", "{properties: {thing_id: {type: integer}}}", "add/invalid/body.thing_id", func(c *cabinet, _ *http.Request, body object) bool {
-		return typeOf(body["thing_id"]) == "integer" && len(encode(body["thing_id"])) > 8 && c.things[encode(body["thing_id"])] == nil
+	Entry("with a reference to nothing", "{properties: {parent_thing_id: {type: integer}}}", "add/invalid/body.parent_thing_id", func(c *cabinet, _ *http.Request, body object) bool {
+		return typeOf(body["parent_thing_id"]) == "integer" && len(encode(body["parent_thing_id"])) > 8 && c.things[encode(body["parent_thing_id"])] == nil
 	}),
 	Entry("on reading an optional field", "{properties: {a: {type: string}}}", "add/valid", func(c *cabinet, r *http.Request, _ object) bool {
 		return r.Method == http.MethodGet && c.things[strings.TrimPrefix(r.URL.Path, "/things/")]["a"] != nil
