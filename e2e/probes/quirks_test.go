@@ -208,7 +208,7 @@ var _ = DescribeTable("Probes meet a crash", func(schema, probe string, crashes 
 		return encode(body) == `{"a":null}`
 	}),
 	Entry("with a reference to nothing", "{properties: {parent_thing_id: {type: integer}}}", "add/invalid/body.parent_thing_id", func(c *cabinet, _ *http.Request, body object) bool {
-		return typeOf(body["parent_thing_id"]) == "integer" && len(encode(body["parent_thing_id"])) > 8 && c.things[encode(body["parent_thing_id"])] == nil
+		return typeOf(body["parent_thing_id"]) == "integer number" && len(encode(body["parent_thing_id"])) == 10 && c.things[encode(body["parent_thing_id"])] == nil
 	}),
 	Entry("on reading an optional field", "{properties: {a: {type: string}}}", "add/valid", func(c *cabinet, r *http.Request, _ object) bool {
 		return r.Method == http.MethodGet && c.things[strings.TrimPrefix(r.URL.Path, "/things/")]["a"] != nil
