@@ -93,6 +93,10 @@ var _ = Describe("the matchers", func() {
 		Expect(answer("/api/doors/1", 200, `{"open":true}`)).To(api.Conform())
 	})
 
+	DescribeTable("refuse a flag that only the command acts on", func(flag string) {
+		Expect(conformtest.Load(conformtest.Options{Spec: "../openapi.yaml", Flags: []string{flag}})).Error().To(MatchError(ContainSubstring("for the command only")))
+	}, Entry(nil, "--dry-run"), Entry(nil, "--report=junit:r.xml"))
+
 	It("cannot be had without a contract", func() {
 		Expect(conformtest.Load(conformtest.Options{})).Error().To(MatchError(ContainSubstring("no spec")))
 	})

@@ -237,6 +237,14 @@ var _ = Describe("audit", func() {
 		Expect(r.Stdout).To(And(ContainSubstring("[redacted]"), Not(MatchRegexp("hunter-two|in-the-url"))))
 	})
 
+	It("shows no value of an identity in conform.yaml", func() {
+		f := rig.NewFolder(rig.Files{
+			"openapi.yaml": spec, "a.har": recording(bad.with("X-Tenant: of-a-tenant")),
+			"conform.yaml": "identities: {other: {headers: {X-Tenant: of-a-tenant}}}",
+		})
+		Expect(f.Conform("audit", "a.har").Stdout).To(ContainSubstring("X-Tenant: [redacted]"))
+	})
+
 	It("keeps a baseline that fits the next recording", func() {
 		f := rig.NewFolder(rig.Files{"openapi.yaml": spec, "a.har": recording(bad), "b.har": recording(created, good, bad)})
 		Expect(f.Conform("audit", "a.har", "--baseline", "known.yaml", "--update-baseline").Exit).To(Equal(0))

@@ -68,6 +68,8 @@ var _ = Describe("lint", func() {
 			1, `contract.yaml:3:\d+: .*the example of order breaks the schema of its body`),
 		Entry("a code that no case can reach", "envelope: {code: $.code}\ncodes:\n  SOLD_OUT: {status: 402}\n",
 			0, `contract.yaml:3:3: .*no case can reach SOLD_OUT`),
+		Entry("a binding that reads a field which is not there", "operations:\n  order: {cli: [order, '${body.cuont}']}\n",
+			0, `(?s)contract.yaml:2:\d+: .*no field "cuont".*did you mean "count"`),
 		Entry("codes with no place in an answer", "codes:\n  BAD: {status: 400}\n",
 			0, `contract.yaml:1:1: .*no code can be checked`),
 	)

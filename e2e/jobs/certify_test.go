@@ -136,6 +136,7 @@ var _ = Describe("certify", func() {
 		Entry("no probes in the file", "no-probes: true", "conform.yaml:1:12: no-probes"),
 		Entry("a baseline in the file", "baseline: known.yaml", "conform.yaml:1:11: baseline"),
 		Entry("an error made a warning", "rules: {spec/body: warning}", "spec/body is lowered to warning"),
+		Entry("a warning that a contract may raise, held down", "rules: {http/problem-status: warning}", "http/problem-status is lowered to warning"),
 		Entry("a warning turned off", "rules: {http/allow-on-405: off}", "http/allow-on-405 is lowered to off"),
 		Entry("a missing key", "", "no such file", "--sign-key", "gone.key"),
 		Entry("a public key to sign with", "", "acme.pub is not an Ed25519 private key", "--sign-key", "acme.pub"),
@@ -179,6 +180,7 @@ var _ = Describe("certify", func() {
 			Expect(v.verify("--grade", "full")).To(And(exitWith(1), say("its grade is partial")))
 		},
 		Entry("a skip", rig.Files{"suites/t.yaml": "cases: [{name: t, steps: [{call: a, as: admin}]}]"}, "skipped   t (http)"),
+		Entry("an identity", rig.Files{"conform.yaml": "identities: {old: {optional: true, headers: {X-Key: '${env.UNSET}'}}}"}, "left out  the identity old"),
 		Entry("a write", rig.Files{"openapi.yaml": specOf("a") + "  /w: {post: {operationId: w, responses: {'204': {description: done}}}}"}, "left out  w: "),
 		Entry("a suite", rig.Files{"suites/t.yaml": suiteOf("b")}, "left out  suites/t.yaml", "./suites/s.yaml"),
 		Entry("a surface", rig.Files{"openapi.yaml": specOf("a") + "x-conform: {operations: {a: {cli: [a]}}}"}, "left out  the cli surface"),

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -78,6 +79,15 @@ var _ = Describe("A CLI", func() {
 		Entry("that keeps writing", "while echo tick; do sleep 0.01; done"),
 		Entry("that holds no pipe", "sleep 600 >/dev/null 2>&1"),
 	)
+
+	It("is ended at the timeout with a child in another process group", func() {
+		if runtime.GOOS != "linux" {
+			Skip("only Linux lists a session's processes")
+		}
+		f := suite(1, execute)
+		fails(run(f, script(f, "timeout 600 sleep 600 & echo $! >child; wait", "--timeout", "1s")...), "exit/finished", "no end within")
+		ended(f, "child")
+	})
 
 	It("is ended with its children when conform is interrupted", func() {
 		f := suite(1, execute)

@@ -40,6 +40,7 @@ func Check(in Inputs) []Problem {
 	l.objects()
 	l.codes()
 	l.contractExamples()
+	l.bindings()
 	slices.SortStableFunc(l.problems, func(a, b Problem) int {
 		return cmp.Or(
 			strings.Compare(fileName(a.Where), fileName(b.Where)),

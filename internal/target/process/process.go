@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/conform/conform/internal/contract"
@@ -75,7 +76,8 @@ type Process struct {
 	Stdin          io.WriteCloser // nil unless it was asked for
 	Stdout, Stderr *Pipe
 
-	cmd *exec.Cmd
+	cmd   *exec.Cmd
+	ended atomic.Bool
 }
 
 // Start starts a process. The caller must Wait for it, and then Close it.
@@ -126,6 +128,7 @@ func (e End) String() string {
 // grandchild holds them open.
 func (p *Process) Wait() End {
 	_ = p.cmd.Wait() // the state tells how it ended
+	p.ended.Store(true)
 	p.Stdout.orphan()
 	p.Stderr.orphan()
 	return endOf(p.cmd.ProcessState)
@@ -134,6 +137,10 @@ func (p *Process) Wait() End {
 // Close ends whatever is left of the process group, and any read of its pipes.
 func (p *Process) Close() {
 	p.Signal("SIGKILL")
+	// The wider search costs as much as a short run, so it needs a sign that it will find something.
+	if !p.ended.Load() || p.Stdout.held.Load() || p.Stderr.held.Load() {
+		killSession(p.cmd.Process.Pid)
+	}
 	p.closePipes()
 }
 
@@ -152,7 +159,8 @@ const (
 // A Pipe is one of a process's output streams.
 type Pipe struct {
 	file *os.File
-	rest io.Reader // set once the time to linger is over
+	held atomic.Bool // some child kept it open past the time to linger
+	rest io.Reader   // what is left by then
 }
 
 func (p *Pipe) orphan() {
@@ -163,6 +171,7 @@ func (p *Pipe) Read(b []byte) (n int, err error) {
 	if p.rest == nil {
 		if n, err = p.file.Read(b); errors.Is(err, os.ErrDeadlineExceeded) {
 			// What the process left in the pipe is read however late we come to it.
+			p.held.Store(true)
 			p.rest = io.LimitReader(pending{p.file}, largestPipe)
 		}
 	}
