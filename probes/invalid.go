@@ -17,8 +17,6 @@ import (
 	"github.com/conform/conform/internal/spec"
 )
 
-const mostFields = 200
-
 // invalidInput returns a family for each parameter and each field of the body.
 func (s subject) invalidInput() []family {
 	var families []family
@@ -35,15 +33,16 @@ func (s subject) invalidInput() []family {
 	if media == nil || media.Schema == nil || !encodes(media) {
 		return families
 	}
-	places, more := generate.Places(media.Schema.Compiled(), mostFields)
-	if more {
+	layout := s.layout(media.Schema.Compiled())
+	if layout.more {
 		s.leaveOut(s.op, "its body has over 200 fields, and the deepest were not broken", "a suite can send those")
 	}
-	for _, at := range places {
-		if len(at) > 0 && (!s.takes("body", at[0].Name) || slices.Equal(at, s.Contract.Idempotency.Field)) || !s.breakable(media, at) {
+	for _, site := range layout.sites {
+		at := site.at
+		if len(at) > 0 && (!s.takes("body", at[0].Name) || slices.Equal(at, s.Contract.Idempotency.Field)) || !s.breakable(media, site) {
 			continue
 		}
-		for i, branch := range generate.Branches(media.Schema.Compiled(), at) {
+		for i, branch := range site.branches {
 			f := family{
 				name: "invalid", detail: "body" + at.String()[1:],
 				start:  func(p *prober, worked *sample) (*sample, error) { return p.reach(worked, media, at, branch) },
@@ -69,16 +68,8 @@ func property(media *spec.Media, name string) *jsonschema.Schema {
 
 // breakable reports whether a place can be made wrong at all, so that a field
 // which takes anything gets no case.
-func (s subject) breakable(media *spec.Media, at jsonv.Location) bool {
-	toward := at
-	if n := len(at); n > 0 && !at[n-1].IsIndex {
-		toward = at[:n-1]
-	}
-	body, ok := generate.Generator{Examples: true, Toward: toward}.Value("", media.Schema.Compiled())
-	if !ok || !generate.Reaches(media.Schema.Compiled(), body, at) {
-		return true // only the run can tell
-	}
-	return s.bodyTrials(media, at, core.Request{Body: &core.Body{Value: body}}) != nil
+func (s subject) breakable(media *spec.Media, here site) bool {
+	return here.body == nil || s.bodyTrials(media, here.at, core.Request{Body: &core.Body{Value: here.body}}) != nil
 }
 
 // reach returns a sample that works and whose body has a place to break.

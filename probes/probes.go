@@ -10,6 +10,8 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/conform/conform/internal/contract"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/spec"
@@ -44,6 +46,7 @@ type deriver struct {
 	Options
 	*atlas
 	memory  memory
+	layouts map[*jsonschema.Schema]layout
 	cases   []*core.Case
 	leftOut []reports.LeftOut
 }
@@ -58,7 +61,7 @@ type subject struct {
 
 // Derive returns the probes, and what they had to leave out.
 func Derive(o Options) ([]*core.Case, []reports.LeftOut) {
-	d := &deriver{Options: o, atlas: chart(o.Contract)}
+	d := &deriver{Options: o, atlas: chart(o.Contract), layouts: map[*jsonschema.Schema]layout{}}
 	for _, op := range o.Contract.Operations {
 		reason, remedy := d.forbids(op)
 		if reason != "" {

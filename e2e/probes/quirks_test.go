@@ -224,6 +224,8 @@ var _ = DescribeTable("Probes find a constraint that is overlooked", func(schema
 	Entry("in one of two alternatives for a field",
 		"{oneOf: [{required: [k], properties: {k: {const: a}, n: {type: string}}}, {required: [k], properties: {k: {const: b}, n: {type: string, maxLength: 3}}}]}", "body.n/2", "too long"),
 	Entry("in a map's values", "{properties: {m: {type: object, additionalProperties: {type: string, maxLength: 3}}}}", "body.m", "an entry: one character too long"),
+	Entry("in a map of a schema that holds itself",
+		"{$anchor: self, type: object, properties: {n: {type: string, maxLength: 3}, m: {type: object, additionalProperties: {$ref: '#self'}}}}", "body.m", "an entry.n: one character too long"),
 	Entry("in a map's names", "{properties: {m: {type: object, propertyNames: {maxLength: 9}, additionalProperties: {type: string}}}}", "body.m", "an entry's name"),
 	Entry("in a list's second item", "{properties: {l: {type: array, items: {type: string, maxLength: 3}}}}", "body.l[0]", "in a second item"),
 	Entry("between two fields", "{type: object, properties: {a: {type: string}, b: {type: string}}, dependentRequired: {a: [b]}}", "body", "a without b"),

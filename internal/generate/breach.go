@@ -29,14 +29,16 @@ const ExtraField = "conformUnknownField"
 
 // Breaches returns the ways to break one constraint at a place of a valid value.
 // Each is known to be invalid.
-func Breaches(s *node, root any, at jsonv.Location) []Breach {
+func Breaches(s *node, root any, at jsonv.Location) []Breach { return breaches(s, root, at, false) }
+
+func breaches(s *node, root any, at jsonv.Location, inEntry bool) []Breach {
 	v := viewAt(s, root, at)
 	valid, _ := at.Get(root)
 	if valid == nil { // it is absent or null, and so shows nothing to break
 		v = viewAt(s, at.Delete(root), at)
 		valid, _ = Generator{}.Value(NameAt(at), v...)
 	}
-	b := &breaker{view: v, valid: valid}
+	b := &breaker{view: v, valid: valid, inEntry: inEntry}
 	required := false
 	if n := len(at); n > 0 && !at[n-1].IsIndex {
 		required = slices.Contains(viewAt(s, root, at[:n-1]).required(), at[n-1].Name)
@@ -56,17 +58,17 @@ func Breaches(s *node, root any, at jsonv.Location) []Breach {
 	case map[string]any:
 		b.badObject(valid)
 	}
-	breaches := b.breaches
+	found := b.breaches
 	if !schema.Fits(s, root) { // an example may work although it is invalid, and then only the place can tell
-		breaches = slices.DeleteFunc(breaches, func(b Breach) bool { return fitsAll(v[:min(1, len(v))], b.Root) })
+		found = slices.DeleteFunc(found, func(b Breach) bool { return fitsAll(v[:min(1, len(v))], b.Root) })
 	}
-	for i := range breaches {
-		breaches[i].Root = at.Set(root, breaches[i].Root)
+	for i := range found {
+		found[i].Root = at.Set(root, found[i].Root)
 	}
 	if required {
-		breaches = slices.Insert(breaches, 0, Breach{at.Delete(root), "required", "left out"})
+		found = slices.Insert(found, 0, Breach{at.Delete(root), "required", "left out"})
 	}
-	return slices.DeleteFunc(breaches, func(b Breach) bool { return !schema.Breaks(s, b.Root) })
+	return slices.DeleteFunc(found, func(b Breach) bool { return !schema.Breaks(s, b.Root) })
 }
 
 // InLaterItem returns a breach inside a list's first item as one of its second,
@@ -86,6 +88,7 @@ func InLaterItem(s *node, valid any, at jsonv.Location, b Breach) (Breach, bool)
 type breaker struct {
 	view
 	valid    any
+	inEntry  bool // of a map, whose own maps are left alone: a schema may hold itself
 	breaches []Breach
 }
 
@@ -297,7 +300,7 @@ func (b *breaker) badObject(valid map[string]any) {
 // badEntries breaks the names and the values of a map, apart from their types.
 func (b *breaker) badEntries(valid map[string]any) {
 	const mostPlaces = 10
-	if !b.isMap() || len(valid) == 0 {
+	if b.inEntry || !b.isMap() || len(valid) == 0 {
 		return
 	}
 	key := jsonv.Location{}.Field(jsonv.Keys(valid)[0])
@@ -305,7 +308,7 @@ func (b *breaker) badEntries(valid map[string]any) {
 	for _, s := range b.child(key[0]) {
 		places, _ := Places(s, mostPlaces)
 		for _, at := range slices.DeleteFunc(places, func(at jsonv.Location) bool { return NamesID(NameAt(at)) || !Reaches(s, entry, at) }) {
-			for _, inner := range Breaches(s, entry, at) {
+			for _, inner := range breaches(s, entry, at, true) {
 				if inner.Keyword != "type" || len(at) > 0 {
 					b.add(inner.Keyword, "an entry"+at.String()[1:]+": "+inner.What, key.Set(valid, inner.Root))
 				}

@@ -63,8 +63,9 @@ type Branch struct {
 	judge  *node // nil if any will do
 }
 
-// Branches returns at least one branch for a place.
-func Branches(s *node, at jsonv.Location) []Branch {
+// Branches returns at least one branch for a place, and whether a value could be
+// made for each that was tried.
+func Branches(s *node, at jsonv.Location) (branches []Branch, ok bool) {
 	const most = 8
 	parts, ways := view(schema.Parts(s)), 1
 	for _, step := range at {
@@ -74,18 +75,19 @@ func Branches(s *node, at jsonv.Location) []Branch {
 			parts = append(parts, schema.Parts(child)...)
 		}
 	}
-	var branches []Branch
-	for n := 0; ways > 1 && n < min(ways, most); n++ {
-		value, ok := Generator{Toward: at, Branch: n}.Value("", s)
+	ok = true
+	for n := 0; ok && ways > 1 && n < min(ways, most); n++ {
+		var value any
+		value, ok = Generator{Toward: at, Branch: n}.Value("", s)
 		judge := SchemaAt(s, value, at)
 		if ok && judge != nil && !slices.ContainsFunc(branches, func(b Branch) bool { return b.judge == judge }) {
 			branches = append(branches, Branch{n, judge})
 		}
 	}
 	if len(branches) < 2 {
-		return []Branch{{}}
+		return []Branch{{}}, ok
 	}
-	return branches
+	return branches, ok
 }
 
 // Reaches reports whether a value has the place, and in this branch.

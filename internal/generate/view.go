@@ -247,6 +247,9 @@ func (v view) child(step jsonv.Step) []*node {
 }
 
 func patternsOf(s *node) []jsonschema.Regexp {
+	if len(s.PatternProperties) == 0 {
+		return nil
+	}
 	return slices.SortedFunc(maps.Keys(s.PatternProperties), func(a, b jsonschema.Regexp) int { return cmp.Compare(a.String(), b.String()) })
 }
 
