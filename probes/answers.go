@@ -41,7 +41,7 @@ func (r *resource) idIn(body any) any {
 	if !isObject {
 		return r.asID(body)
 	}
-	param := plain(r.param.Name)
+	param := core.PlainName(r.param.Name)
 	wanted := []string{param, strings.TrimPrefix(param, r.noun)}
 	if strings.HasSuffix(param, "id") || param == r.noun || r.param.Schema == nil {
 		wanted = append(wanted, r.noun+"id", "id", "uuid")
@@ -58,7 +58,7 @@ func (r *resource) idIn(body any) any {
 	}
 	for _, want := range wanted {
 		for _, name := range jsonv.Keys(object) {
-			if id := r.asID(object[name]); plain(name) == want && id != nil {
+			if id := r.asID(object[name]); core.PlainName(name) == want && id != nil {
 				return id
 			}
 		}
@@ -153,14 +153,14 @@ func (l link) isAbout(r *resource) bool {
 	}
 	steps := strings.Split(pointer, "/")
 	field := steps[len(steps)-1]
-	own := slices.Contains([]string{"id", r.noun + "id", "new" + r.noun + "id", "newid", plain(r.param.Name)}, plain(field))
+	own := slices.Contains([]string{"id", r.noun + "id", "new" + r.noun + "id", "newid", core.PlainName(r.param.Name)}, core.PlainName(field))
 	return (own || !generate.NamesID(field) && !namesRole(field)) &&
 		!slices.ContainsFunc(steps[:len(steps)-1], func(step string) bool { return !wraps(step, r.noun) })
 }
 
 // wraps reports whether a member of this name holds the thing itself.
 func wraps(name, noun string) bool {
-	return plain(name) == noun || slices.Contains([]string{"data", "result", "item", "metadata", "attributes", "payload", "resource", "created"}, name)
+	return core.PlainName(name) == noun || slices.Contains([]string{"data", "result", "item", "metadata", "attributes", "payload", "resource", "created"}, name)
 }
 
 // unwrapped returns a representation without the wrapper around it, if it has one.

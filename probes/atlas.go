@@ -10,7 +10,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/conform/conform/internal/contract"
+	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/generate"
+	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/schema"
 	"github.com/conform/conform/internal/spec"
 )
@@ -197,7 +199,7 @@ func (a *atlas) followLinks(c *contract.Contract, from *operation) {
 			if rest, ok := strings.CutPrefix(l.OperationRef, "#/paths/"); ok {
 				path, method, _ := strings.Cut(rest, "/")
 				path, _ = url.PathUnescape(path) // a bad one names no operation
-				name = strings.ToUpper(method) + " " + strings.NewReplacer("~1", "/", "~0", "~").Replace(path)
+				name = strings.ToUpper(method) + " " + jsonv.UnescapeToken(path)
 			}
 			to, _ := c.Find(name) // a link that dangles is only no help
 			for _, s := range a.slots[to] {
@@ -222,13 +224,8 @@ func (a *atlas) target(op *operation) *resource {
 	return nil
 }
 
-// plain spells task_id, task-id and taskId alike.
-func plain(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
-}
-
 func singular(noun string) string {
-	noun = plain(noun)
+	noun = core.PlainName(noun)
 	for _, ending := range [][2]string{{"ies", "y"}, {"sses", "ss"}, {"xes", "x"}, {"ches", "ch"}, {"lves", "lf"}, {"ss", "ss"}, {"s", ""}} {
 		if stem, ok := strings.CutSuffix(noun, ending[0]); ok {
 			return stem + ending[1]

@@ -18,13 +18,13 @@ import (
 
 // namesUnique reports whether a field's name suggests that no two things may share its value.
 func namesUnique(name string) bool {
-	name = plain(name)
+	name = core.PlainName(name)
 	return strings.HasSuffix(name, "name") || strings.HasSuffix(name, "email") ||
 		slices.Contains([]string{"slug", "title", "login", "handle", "sku", "key", "reference", "externalid"}, name)
 }
 
 func namesRevision(name string) bool {
-	return slices.Contains([]string{"revision", "version", "etag", "rev"}, strings.TrimPrefix(strings.TrimPrefix(plain(name), "expected"), "if"))
+	return slices.Contains([]string{"revision", "version", "etag", "rev"}, strings.TrimPrefix(strings.TrimPrefix(core.PlainName(name), "expected"), "if"))
 }
 
 // encodes reports whether conform can write a JSON value in a media type.
@@ -167,7 +167,7 @@ func (f *fitter) fitValue(at jsonv.Location, old any) error {
 	// What an action names besides its own thing, it may well change: "merge", "transfer".
 	isID := generate.NamesID(name)
 	acts := f.op.Method == http.MethodPost && f.self != nil && !f.op.Probe
-	mustRenew := !f.op.Reads() && (isOwnID || isID && (acts || !written) || owner != nil && (acts || !written) ||
+	mustRenew := !f.op.Reads() && (isOwnID || (isID || owner != nil) && (acts || !written) ||
 		!written && jsonv.Rat(old) != nil && f.referred(name, judge) != nil)
 	// A number may have to be unique too, unless a witness adds it up.
 	if f.collided && f.recipe.renew == texts && jsonv.Rat(old) != nil && !mustRenew && !f.mayRefer(name, judge) && (f.op.Witness == nil || f.op.Witness.Count != nil) {
@@ -194,11 +194,11 @@ func (f *fitter) fitValue(at jsonv.Location, old any) error {
 func (f *fitter) known(at jsonv.Location, judge *jsonschema.Schema, isOwnID bool) (any, error) {
 	name := generate.NameAt(at)
 	r := f.referred(name, judge)
-	if plain(name) == "id" && len(at) > 1 { // as in customer.id
+	if core.PlainName(name) == "id" && len(at) > 1 { // as in customer.id
 		r = f.byNoun[singular(generate.NameAt(at[:len(at)-1]))]
 	}
 	switch {
-	case f.self != nil && (isOwnID || r != nil && r == f.target(f.op) && len(at) == 1 && strings.TrimSuffix(plain(name), "id") == r.noun):
+	case f.self != nil && (isOwnID || r != nil && r == f.target(f.op) && len(at) == 1 && strings.TrimSuffix(core.PlainName(name), "id") == r.noun):
 		return f.self, nil
 	case f.own != nil && namesRevision(name):
 		state, _ := unwrapped(f.own.state, f.own.resource.noun).(map[string]any)
@@ -222,7 +222,7 @@ func (d *deriver) isOwnID(op *operation, field string) bool {
 	if r == nil && op.Method != http.MethodPost {
 		r = d.target(op)
 	}
-	return plain(field) == "id" || r != nil && (plain(field) == plain(r.param.Name) || plain(field) == r.noun+"id")
+	return core.PlainName(field) == "id" || r != nil && (core.PlainName(field) == core.PlainName(r.param.Name) || core.PlainName(field) == r.noun+"id")
 }
 
 // atOwnID is isOwnID for a place, which may be inside a list or a wrapper.

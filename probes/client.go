@@ -59,7 +59,7 @@ func (d *deriver) client() {
 		}
 		add("code/"+name, row.Where, func(s *staged) error { return s.code(row, callers) })
 		// A client that retries wrongly is likeliest to do so after a server's error.
-		if !row.Retryable.Value && (row.Retryable.Set() || c.Envelope.Retryable.Set()) && (final == nil || slices.Contains(row.Status.Value, http.StatusInternalServerError)) {
+		if c.Final(row) && (final == nil || slices.Contains(row.Status.Value, http.StatusInternalServerError)) {
 			final = row
 		}
 	}
@@ -159,7 +159,12 @@ func (s *staged) code(row *contract.Code, callers []*operation) error {
 	judged := false
 	for _, op := range callers {
 		request, err := s.request(op, "a backend that answers "+row.Name)
-		request.Dictated = func() []string { return []string{row.Name}[:min(1, len(s.backend.Attempts()))] }
+		request.Dictated = func() []string {
+			if len(s.backend.Attempts()) == 0 {
+				return nil
+			}
+			return []string{row.Name}
+		}
 		if err == nil {
 			var x *core.Exchange
 			var attempts []standin.Attempt

@@ -18,15 +18,9 @@ func (s subject) noEffect(families []family) {
 			return []trial{{request: example.request(s.Contract, valid)}}
 		}})
 	}
-	// A limit, such as the greatest amount, is how a refusal comes about.
-	families = append(slices.Clip(families), family{usuallyWorks: true, trials: func(valid core.Request) (trials []trial) {
-		for _, setting := range s.settings(s.op, 2) {
-			if len(trials) < mostChoices && s.takes("body", setting.field) && (s.surface == core.HTTP || !s.has(core.HTTP)) {
-				trials = append(trials, trial{request: setting.apply(s.op, valid)})
-			}
-		}
-		return trials
-	}})
+	if s.surface == core.HTTP || !s.has(core.HTTP) {
+		families = append(slices.Clip(families), family{trials: s.limits, usuallyWorks: true})
+	}
 	// The same call twice, by one caller and by another, is how a conflict comes about.
 	families = append(slices.Clip(families), family{trials: s.repeats, keepsThing: true})
 	s.add("no-effect", "", func(p *prober) error {
@@ -46,6 +40,17 @@ func (s subject) noEffect(families []family) {
 		}
 		return err
 	}).Serial = true
+}
+
+// limits tries each listed value and limit, since one such as the greatest amount is
+// how a refusal comes about.
+func (s subject) limits(valid core.Request) (trials []trial) {
+	for _, setting := range s.settings(s.op, 2) {
+		if len(trials) < mostChoices && s.takes("body", setting.field) {
+			trials = append(trials, trial{request: setting.apply(s.op, valid)})
+		}
+	}
+	return trials
 }
 
 func (s subject) repeats(valid core.Request) []trial {

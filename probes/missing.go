@@ -79,7 +79,7 @@ func (s subject) promisesNotFound(r *resource) bool {
 	case s.op.Method == http.MethodDelete, s.op.Reads() && shapeOf(s.op.Template) != shapeOf(r.item):
 		return false
 	}
-	return r.creator != nil || r.lister != nil || strings.HasSuffix(plain(r.param.Name), "id")
+	return r.creator != nil || r.lister != nil || strings.HasSuffix(core.PlainName(r.param.Name), "id")
 }
 
 // nowhere returns paths whose last id is random: under a parent of ours, where the

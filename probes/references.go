@@ -59,13 +59,13 @@ func (a *atlas) referred(name string, s *jsonschema.Schema) *resource {
 		if types := schema.Types(s); generate.Choices(s) != nil || !slices.Contains(types, "string") && !slices.Contains(types, "integer") {
 			return nil
 		}
-		if r := a.byNoun[plain(name)]; r != nil || len(words) < 2 || !namesRole(name) && !namesParty(name) {
+		if r := a.byNoun[core.PlainName(name)]; r != nil || len(words) < 2 || !namesRole(name) && !namesParty(name) {
 			return r
 		}
-		return a.byNoun[plain(strings.Join(words[1:], ""))]
+		return a.byNoun[core.PlainName(strings.Join(words[1:], ""))]
 	}
 	for i := range len(words) - 1 {
-		if r := a.byNoun[plain(strings.Join(words[i:len(words)-1], ""))]; r != nil {
+		if r := a.byNoun[core.PlainName(strings.Join(words[i:len(words)-1], ""))]; r != nil {
 			return r
 		}
 	}

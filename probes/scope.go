@@ -10,11 +10,10 @@ import (
 
 // scope sends one caller's key as another.
 func (k *keyed) scope() error {
-	request, first, err := k.first()
+	request, first, err := k.firstThenStranger()
 	if err != nil {
 		return err
 	}
-	request.As = k.subject.stranger()
 	x, err := k.do(noted(request, "another identity's key"))
 	if err != nil {
 		return err
@@ -24,11 +23,10 @@ func (k *keyed) scope() error {
 		return nil
 	}
 	// The same again, with a key for each, shows what sharing the key has changed.
-	request, first, err = k.first()
+	request, first, err = k.firstThenStranger()
 	if err != nil {
 		return err
 	}
-	request.As = k.subject.stranger()
 	control, err := k.do(withKey(request, "the same request with a key of its own"))
 	if err != nil {
 		return err
@@ -55,6 +53,13 @@ func (k *keyed) scope() error {
 	return nil
 }
 
+// firstThenStranger is first, with the request handed on to another caller.
+func (k *keyed) firstThenStranger() (core.Request, *core.Exchange, error) {
+	request, first, err := k.first()
+	request.As = k.subject.stranger()
+	return request, first, err
+}
+
 // swallowed asks the witness whether a second caller's request is taken for a
 // replay, where every answer is the same.
 func (k *keyed) swallowed() (_ bool, err error) {
@@ -62,11 +67,10 @@ func (k *keyed) swallowed() (_ bool, err error) {
 	if k.meter, err = k.calibrate(k.subject.witnessed(), k.worked); k.meter == nil || err != nil {
 		return false, cmp.Or(err, unseen)
 	}
-	request, _, err := k.first()
+	request, _, err := k.firstThenStranger()
 	if err != nil {
 		return false, err
 	}
-	request.As = k.subject.stranger()
 	if _, moved, err := k.watched(noted(request, "another identity's key")); err != nil || moved.Sign() != 0 {
 		return false, err
 	}

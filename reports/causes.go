@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/conform/conform/internal/core"
+	"github.com/conform/conform/internal/rules"
 )
 
 // A Weight is what a finding does to its run.
@@ -83,7 +84,7 @@ func (r *Report) Causes() []*Cause {
 		switch {
 		case c == nil:
 			k.want = f.Want + f.Got // only these tell the surfaces apart
-		case f.Rule == "expect/success": // one operation that is down fails every case that starts with it
+		case f.Rule == rules.ExpectSuccess.ID: // one operation that is down fails every case that starts with it
 			k.surface, k.want, k.where = c.Surface, f.Operation+" "+steady(f.Got), ""
 		case strings.HasPrefix(f.Rule, "expect/") && f.Where != "":
 			k.surface = c.Surface // its want differs from row to row

@@ -134,7 +134,7 @@ func parsePointer(pointer string) ([]string, error) {
 	}
 	tokens := strings.Split(pointer, "/")[1:]
 	for i, token := range tokens {
-		tokens[i] = strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~")
+		tokens[i] = jsonv.UnescapeToken(token)
 	}
 	return tokens, nil
 }

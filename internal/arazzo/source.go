@@ -80,12 +80,6 @@ func Spec(files fs.FS, root *source.Node) (name string, where core.Pos) {
 	return "", core.Pos{}
 }
 
-func sameFile(a, b string) bool {
-	a, _ = filepath.Abs(a) // it fails only without a working folder, where no file opens
-	b, _ = filepath.Abs(b)
-	return a == b
-}
-
 func (c *Compiler) openSources(d *document) {
 	for _, n := range c.items(d.root, "sourceDescriptions") {
 		c.fields(n, "name", "url", "type")
@@ -103,7 +97,7 @@ func (c *Compiler) openSources(d *document) {
 				Hintf("name it, or a copy of it, with --spec; conform fetches nothing that only a suite names")
 		default:
 			file := spec.Pos().File.Name
-			named.isSpec = n.Get("url").Text() == file || sameFile(localFile(n), file)
+			named.isSpec = n.Get("url").Text() == file || source.SamePath(localFile(n), file)
 			d.apis = append(d.apis, named)
 		}
 	}
@@ -112,7 +106,7 @@ func (c *Compiler) openSources(d *document) {
 func (c *Compiler) openDocument(n *source.Node) *document {
 	address, name := n.Get("url"), localFile(n)
 	for _, d := range c.documents {
-		if self := d.root.Get("$self"); self != nil && self.Text() == address.Text() || sameFile(name, d.root.Pos().File.Name) {
+		if self := d.root.Get("$self"); self != nil && self.Text() == address.Text() || source.SamePath(name, d.root.Pos().File.Name) {
 			return d
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -135,3 +136,9 @@ func (f *Floor) String() string {
 
 // Type implements pflag.Value.
 func (*Floor) Type() string { return "coverage" }
+
+// SplitHeader returns the canonical name and the value of a --header.
+func SplitHeader(header string) (name, value string) {
+	name, value, _ = strings.Cut(header, ":")
+	return http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
+}

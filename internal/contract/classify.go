@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/jsonv"
@@ -166,8 +165,7 @@ func (c *Contract) wholeEnvelope(operation string, body any) []string {
 
 // aboutRequest reports whether a field is one that servers add to any answer.
 func aboutRequest(name string) bool {
-	name = strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name))
-	return slices.Contains([]string{"requestid", "traceid", "correlationid", "timestamp", "path", "meta", "message", "statuscode"}, name)
+	return slices.Contains([]string{"requestid", "traceid", "correlationid", "timestamp", "path", "meta", "message", "statuscode"}, core.PlainName(name))
 }
 
 // fields returns the top-level fields that the envelope is known to have.
@@ -203,6 +201,11 @@ func (c *Contract) Retryable(x *core.Exchange) bool {
 		row := c.Row(code)
 		return row != nil && row.Retryable.Value
 	})
+}
+
+// Final reports whether the contract says that a code must not be retried.
+func (c *Contract) Final(row *Code) bool {
+	return !row.Retryable.Value && (row.Retryable.Set() || c.Envelope.Retryable.Set())
 }
 
 // Statuses returns the HTTP statuses that an answer stands for: its own, or on

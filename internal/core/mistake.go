@@ -83,3 +83,8 @@ func Nearest(word string, known []string) string {
 }
 
 func letters(word string) []byte { return slices.Sorted(slices.Values([]byte(word))) }
+
+// PlainName spells task_id, task-id and taskId alike.
+func PlainName(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+}

@@ -18,6 +18,7 @@ import (
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/plan"
 	"github.com/conform/conform/internal/refs"
+	"github.com/conform/conform/internal/source"
 )
 
 // The files of a draft.
@@ -108,7 +109,7 @@ func (d *drafter) contractFiles() []File {
 	header := prose("What the API promises beyond its spec, drafted by conform init. It demands only what is sure. " +
 		"Each setting that is commented out would check more, once you know that it is true.")
 	name := ContractFile
-	if samePath(name, d.settings.Spec) {
+	if source.SamePath(name, d.settings.Spec) {
 		name = "x-conform.yaml"
 	}
 	if len(d.contract.Files) > 0 { // a contract file replaces the spec's block, which must not be lost

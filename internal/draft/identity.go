@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/jsonv"
 	"github.com/conform/conform/internal/secret"
 	"github.com/conform/conform/internal/source"
@@ -82,8 +83,7 @@ func mayBeSecret(name string, values []string) bool {
 func (d *drafter) draftIdentity() *identity {
 	id := &identity{headers: map[string]string{}, query: map[string]string{}}
 	for _, header := range d.settings.Headers {
-		name, value, _ := strings.Cut(header, ":")
-		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
+		name, value := config.SplitHeader(header)
 		switch scheme, token, _ := strings.Cut(value, " "); {
 		case publicHeader().MatchString(name) && !secret.NamesCredential(name):
 			id.headers[name] = literal(value)

@@ -55,7 +55,7 @@ func (d *drafter) config(id *identity, contracts []File) []byte {
 		inputs = append(inputs, "contract: "+contract.Name)
 	}
 	suites := []string{"suites"}
-	if beside := source.Beside(s.Spec, "suites"); !refs.IsURL(s.Spec) && !samePath(beside, "suites") && source.Exists(s.Files, beside) {
+	if beside := source.Beside(s.Spec, "suites"); !refs.IsURL(s.Spec) && !source.SamePath(beside, "suites") && source.Exists(s.Files, beside) {
 		suites = append(suites, file(beside))
 	}
 	return document(
@@ -65,12 +65,6 @@ func (d *drafter) config(id *identity, contracts []File) []byte {
 		append(prose("Probes only read. This lets them also create, change and delete things of their own."), "# write: true"),
 		id.lines(),
 		d.params())
-}
-
-func samePath(a, b string) bool {
-	a, _ = filepath.Abs(a) // without a working folder, nothing could be written either
-	b, _ = filepath.Abs(b)
-	return a == b
 }
 
 func (d *drafter) server() lines {

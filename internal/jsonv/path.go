@@ -146,3 +146,8 @@ func (p *Path) locate(v any) []Location {
 	}
 	return locations
 }
+
+// UnescapeToken returns the name that one token of a JSON pointer (RFC 6901) stands for.
+func UnescapeToken(token string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~")
+}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/conform/conform/internal/config"
 	"github.com/conform/conform/internal/core"
 	"github.com/conform/conform/internal/runner"
 	"github.com/conform/conform/internal/script"
@@ -210,8 +211,8 @@ func (p *Plan) withFlagHeaders(headers map[string]string) map[string]string {
 		all[http.CanonicalHeaderKey(name)] = value
 	}
 	for _, header := range p.Settings.Headers {
-		name, value, _ := strings.Cut(header, ":")
-		all[http.CanonicalHeaderKey(strings.TrimSpace(name))] = strings.TrimSpace(value)
+		name, value := config.SplitHeader(header)
+		all[name] = value
 	}
 	return all
 }

@@ -61,8 +61,7 @@ func ClientError(c *contract.Contract, row *contract.Code, attempts int, x *core
 	if c.CLI.Errors != contract.None && x.Flagged && !x.HasCode(row.Name) {
 		findings = append(findings, clientCode.Broken(row.Name+" on "+c.CLI.Errors, Outcome(c, x), c.CLI.Where)...)
 	}
-	judged := row.Retryable.Set() || c.Envelope.Retryable.Set()
-	if judged && !row.Retryable.Value && attempts > 1 {
+	if c.Final(row) && attempts > 1 {
 		findings = append(findings, clientNoRetry.Broken("one attempt, as "+row.Name+" is not retryable", core.Count(attempts, "attempt"), row.Retryable.Where.Or(row.Where))...)
 	}
 	return findings

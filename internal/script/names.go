@@ -93,10 +93,9 @@ func (b *builder) hasField(name string) bool {
 // agent and agents, userA and userB, or id and uid are no slips for each other.
 func slip(name string, known []string) string {
 	const shortest = 5 // a shorter name with a wrong letter is as likely another name
-	plain := func(name string) string { return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name)) }
-	a := plain(name)
+	a := core.PlainName(name)
 	for _, candidate := range known {
-		b := plain(candidate)
+		b := core.PlainName(candidate)
 		same := 0
 		for same < min(len(a), len(b)) && a[same] == b[same] {
 			same++

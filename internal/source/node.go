@@ -144,7 +144,7 @@ func (n *Node) At(pointer string) *Node {
 		if i, err := strconv.ParseUint(token, 10, 31); err == nil && n.Kind() == List && int(i) < len(n.Kids()) {
 			n = n.Kids()[i]
 		} else {
-			n = n.Get(strings.ReplaceAll(strings.ReplaceAll(token, "~1", "/"), "~0", "~"))
+			n = n.Get(jsonv.UnescapeToken(token))
 		}
 	}
 	return n

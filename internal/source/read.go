@@ -47,9 +47,14 @@ func SameFile(a, b string) bool {
 	if errA == nil && errB == nil {
 		return first.Mode().IsRegular() && os.SameFile(first, second)
 	}
-	absoluteA, _ := filepath.Abs(a) // it fails only without a working folder
-	absoluteB, _ := filepath.Abs(b)
-	return a != "" && b != "" && absoluteA == absoluteB
+	return a != "" && b != "" && SamePath(a, b)
+}
+
+// SamePath reports whether two names are one path, whether or not a file is there.
+func SamePath(a, b string) bool {
+	a, _ = filepath.Abs(a) // it fails only without a working folder, where no file opens
+	b, _ = filepath.Abs(b)
+	return a == b
 }
 
 // Read reads and parses a file.
